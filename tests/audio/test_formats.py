@@ -1,7 +1,9 @@
+import time
+
 import numpy as np
 import pytest
 
-from earmark import Source, Span, open_recording
+from earmark import AudioError, Source, Span, open_recording
 from earmark.audio.clips import load_clip
 from earmark.audio.container import list_tracks
 from earmark.audio.timeline import open_timeline
@@ -57,6 +59,39 @@ def test_it_opens_and_a_seek_equals_a_slice_of_the_full_decode(tmp_path, name, c
     assert (recording.rate, recording.channels, recording.gaps) == (48_000, 2, [])
     assert jingle_time(path) == pytest.approx(JINGLE_AT, abs=0.03)
     assert_seeks_equal_slices(path, tolerance)
+
+
+def settled(path):
+    """Indexed once it is old enough for its times to vouch for its content."""
+    time.sleep(0.06)
+    return open_recording(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "subtype", "channels"),
+    [("a.wav", "PCM_16", 1), ("a.wav", "PCM_24", 3), ("a.wav", "FLOAT", 2), ("a.rf64", "PCM_32", 2),
+     ("a.w64", "PCM_16", 2), ("a.aiff", "PCM_24", 2)],
+)  # fmt: skip
+def test_uncompressed_sound_is_read_without_opening_it_for_ffmpeg(
+    tmp_path, monkeypatch, name, subtype, channels
+):
+    path = write(tmp_path / name, SOUND[:200_001, None] * [1, 0.5, -0.3][:channels], 48_000, subtype=subtype)
+    recording, full = settled(path), full_decode(path)
+    monkeypatch.setattr("earmark.audio.seek.open_media", lambda *_, **__: pytest.fail("Opened"))
+    with recording.reader() as reader:
+        for first, stop in (70_001, 170_000), (0, 1), (199_000, 200_001):
+            np.testing.assert_array_equal(reader.read_samples(first, stop), full[first:stop])
+
+
+def test_uncompressed_sound_that_is_touched_is_still_read_and_one_that_is_replaced_is_refused(tmp_path):
+    path = write(tmp_path / "a.wav", STEREO, 48_000)
+    with settled(path).reader() as reader:
+        before = reader.read_samples(50_000, 60_000)
+        path.touch()
+        np.testing.assert_array_equal(reader.read_samples(50_000, 60_000), before)
+        write(path, STEREO[::-1], 48_000)
+        with pytest.raises(AudioError, match="has changed"):
+            reader.read_samples(500_000, 510_000)
 
 
 @pytest.mark.parametrize(("name", "codec"), [("a.mp4", "aac"), ("a.mkv", "flac"), ("a.ts", "mp2")])

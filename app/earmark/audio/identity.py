@@ -58,6 +58,12 @@ def last_key(path: Path) -> str | None:
     return _note(path)[0]
 
 
+def signature_with(path: Path, key: str) -> list[int] | None:
+    """The signature under which the file is known to have this key."""
+    noted, seen = _note(path)
+    return seen if noted == key else None
+
+
 def known_key(path: Path) -> str | None:
     """The file's key without reading it: None if it is unseen, gone, or touched since."""
     key, seen = _note(path)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from earmark.audio.mix import mix
+from earmark.audio.plain import PlainReader
 from earmark.audio.resampling import Stretch
 from earmark.audio.samples import SampleQueue
 from earmark.audio.seek import StreamReader
@@ -20,6 +21,7 @@ class Reader:
 
     def __init__(self, recording: "Recording") -> None:
         self._recording = recording
+        self._plain = PlainReader(recording) if recording.facts.plain_codec else None
         each = recording.facts.track_channels // len(recording.facts.streams)
         self._streams = [
             StreamReader(
@@ -35,6 +37,8 @@ class Reader:
         self.close()
 
     def close(self) -> None:
+        if self._plain:
+            self._plain.close()
         for stream in self._streams:
             stream.close()
 
@@ -47,7 +51,9 @@ class Reader:
         start, end = max(first, 0), min(stop, recording.facts.length)
         if start >= end:
             return np.zeros((stop - first, recording.channels), np.float32)
-        found = side_by_side([stream.read(start, end) for stream in self._streams], recording.source.channel)
+        plain = self._plain.read(start, end) if self._plain else None
+        parts = [stream.read(start, end) for stream in self._streams] if plain is None else [plain]
+        found = side_by_side(parts, recording.source.channel)
         if len(found) < stop - first:
             found = np.pad(found, ((start - first, stop - start - len(found)), (0, 0)))
         return np.ascontiguousarray(found)

@@ -1,5 +1,6 @@
 """An indexed recording: what views and searches need at once, and the original's sound on demand."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,7 +15,10 @@ from earmark.model import FrameGrid, Source, Span
 
 @dataclass(frozen=True)
 class Facts:
-    """What the pass learnt about a track. `length` is in samples, hops in ticks, `file_size` in bytes."""
+    """What the pass learnt about a track. `length` is in samples, hops in ticks, `file_size` in bytes.
+
+    `plain_codec` is the codec of a track that `audio.plain` can read.
+    """
 
     rate: int
     track_channels: int
@@ -24,6 +28,7 @@ class Facts:
     peak_hop: int
     mel_hop: int
     file_size: int
+    plain_codec: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +72,7 @@ class Recording:
     @property
     def online(self) -> bool:
         """Whether the original is there to be read. The index serves without it."""
-        return self.path.is_file()
+        return os.path.isfile(self.path)
 
     @property
     def clock_start(self) -> int | None:

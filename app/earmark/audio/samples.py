@@ -6,7 +6,7 @@ import numpy as np
 _LOUDEST = 32_768.0
 
 
-def _as_floats(frame: av.AudioFrame) -> np.ndarray:
+def as_floats(frame: av.AudioFrame) -> np.ndarray:
     if frame.format.name == "s16":
         # The commonest case, without the copy that `to_ndarray` makes.
         count = frame.samples * frame.layout.nb_channels
@@ -68,8 +68,8 @@ class SampleQueue:
                 del self._ready[0]
         if count and (frame := self._fifo.read(count)):
             if not parts:
-                return _as_floats(frame)
-            parts.append(_as_floats(frame))
+                return as_floats(frame)
+            parts.append(as_floats(frame))
         return np.concatenate([np.zeros((0, self.channels), np.float32), *parts])
 
     def _write(self, frames: list[av.AudioFrame]) -> None:
@@ -80,7 +80,7 @@ class SampleQueue:
 
     def _empty_fifo(self) -> None:
         if frame := self._fifo.read():
-            self._ready.append(_as_floats(frame))
+            self._ready.append(as_floats(frame))
 
     def _change_format(self, frame: av.AudioFrame) -> None:
         if self._resampler:

@@ -94,6 +94,7 @@ class Timeline:
         self.rate = self.track.rate
         self.channels = 1 if source.channel else self.track.channels
         self.clock_start = self._media.clock_start(self.rate)
+        self.container_name = self._media.container.format.name
         self.length = 0
         first, *others = self.track.streams
         self._streams = [_Stream(self._media, first)]
@@ -102,7 +103,7 @@ class Timeline:
             for index in others
         ]
         self._stated = max(0, self._media.container.duration or 0) * self.rate // av.time_base
-        if self._media.container.format.name not in BARE_FORMATS:
+        if self.container_name not in BARE_FORMATS:
             self._check_length(self._stated)
         self.blocks = stack.enter_context(closing(self._blocks()))  # type: ignore[type-var]
 

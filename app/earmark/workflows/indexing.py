@@ -10,6 +10,7 @@ from earmark.analysis.features import indexed
 from earmark.analysis.threads import overlap
 from earmark.audio import summary
 from earmark.audio.index_file import IndexWriter
+from earmark.audio.plain import plain_codec
 from earmark.audio.recording import Facts, Recording
 from earmark.audio.resampling import Stretch
 from earmark.audio.timeline import Timeline
@@ -76,9 +77,8 @@ def _rows(work: tuple[Stretch, list[np.ndarray]]) -> dict[str, np.ndarray]:
 def _facts(timeline: Timeline, length: int) -> Facts:
     track = timeline.track
     hops = indexed.MFCC_GRID.hop, indexed.MEL_GRID.hop
-    return Facts(
-        track.rate, track.channels, track.streams, length, timeline.clock_start, *hops, timeline.file_size
-    )
+    file = timeline.file_size, plain_codec(timeline.container_name, track.codec)
+    return Facts(track.rate, track.channels, track.streams, length, timeline.clock_start, *hops, *file)
 
 
 def build_index(timeline: Timeline, writer: IndexWriter, job: Job) -> Facts:
