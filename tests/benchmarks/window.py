@@ -27,7 +27,8 @@ from earmark.gui.recordings.panel import RecordingsPanel
 from earmark.gui.search.panel import HitsPanel
 from earmark.gui.window import MainWindow
 from earmark.model import Annotation, Jingle, Source, Span, seconds, ticks
-from tests.benchmarks.harness import SETS, empty_cache, evaluation_set, own_memory, report
+from tests.benchmarks import score, search_sets
+from tests.benchmarks.harness import REPORTING_SEEDS, SETS, empty_cache, evaluation_set, own_memory, report
 from tests.gui.gestures import open_file, pause, press, settle, wait_until, wheel
 from tests.support import ROOT, encode
 
@@ -48,6 +49,10 @@ main()
 
 def news():
     return evaluation_set("news", 0)
+
+
+def reported_news():
+    return evaluation_set("news", REPORTING_SEEDS[0])
 
 
 def long_recording(name, hours, rate, channels):
@@ -190,6 +195,30 @@ def jingles():
     return [Jingle(path.stem, load_clip(path), 16_000) for path in sorted((news() / "queries").iterdir())]
 
 
+def one_query(kind, recordings, target):
+    """Each jingle of `news` in turn, selected where it first airs undamaged."""
+    truth = score.read_csv(reported_news() / "truth.csv")
+    airings = {row["label"]: row for row in truth[::-1] if row["condition"] == "level"}
+    paths, times = {path.stem: str(path) for path in recordings.iterdir()}, []
+    with new_window() as window:
+
+        def search(_):
+            press(window, "Ctrl+Shift+F")
+            wait_until(lambda: not window.jobs.shown)
+
+        open_file(window, recordings)
+        for row in airings.values():
+            span = Span.from_seconds(float(row["start"]), float(row["end"]))
+            window.go_to(paths[Path(row["recording"]).stem], span, select=True)
+            settle(window)
+            times += milliseconds_for(search, 1)
+            settle(window)
+        assert window.marks.count() >= 0.95 * len(truth)
+    what = f"Ctrl+Shift+F in 9.9 indexed hours of {kind}, until all hits are shown"
+    report(f"{what}: median of {len(times)}", statistics.median(times) / 1000, "s", at_most=target)
+    report(f"{what}: slowest", max(times) / 1000, "s", at_most=target)
+
+
 def searching():
     with new_window() as window:
         open_file(window, hour(".wav"))
@@ -199,19 +228,16 @@ def searching():
             wait_until(lambda: not window.jobs.running("preview"))
 
         report("Live preview in an hour", statistics.median(milliseconds_for(preview, 15)), "ms", at_most=100)
+    one_query("MP3", search_sets.as_mp3(reported_news()), target=0.6)
+    one_query("WAV", reported_news() / "recordings", target=0.3)
     with new_window() as window:
         with freezes("adding 22 recordings"):
             open_file(window, news() / "recordings")
         window.view.select(first_airing())
         settle(window)
-
-        def search(_):
-            press(window, "Ctrl+Shift+F")
-            wait_until(lambda: not window.jobs.shown)
-
         with freezes("searching 9.9 h for a selection"):
-            median = statistics.median(milliseconds_for(search, 5))
-        report("Ctrl+Shift+F in 9.9 indexed hours, until all hits are shown", median / 1000, "s", at_most=0.3)
+            press(window, "Ctrl+Shift+F")
+            settle(window)
         library = jingles()
         with freezes("searching 9.9 h for 12 jingles"):
             window.search.find_jingles(library)

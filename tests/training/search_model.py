@@ -17,7 +17,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from earmark.analysis.features.contrast import SIZE, contrast
-from earmark.analysis.search import judge, placing, verified, waveform
+from earmark.analysis.search import judge, placing, verified, verifier, waveform
 from earmark.analysis.search.evidence import Evidence, spectral_evidence
 from earmark.analysis.search.learned import MODEL, learned, log_odds
 from earmark.analysis.search.query import FRAME
@@ -62,7 +62,7 @@ class Programme:
         self.truth = json.loads((folder / "truth.json").read_text())
         self.searched = index_arrays(self.recording)
         self.clips = usable_clips(gather(folder / "queries", []), None, Job(on_skip=print))
-        self.verifiers = [verified.Verifier(clip) for _, clip in self.clips]
+        self.verifiers = [verifier.Verifier(clip) for _, clip in self.clips]
 
     def cases(self, rng):
         """Every placement that the scan offers, and some of them again as if the recording ended in them."""
@@ -197,7 +197,7 @@ def train(folders):
     likely = [
         case
         for case, row in zip(cases, inputs, strict=True)
-        if case.wanted or judge.confidence("spectral", row) > verified.WORTH_DECODING / 4
+        if case.wanted or judge.confidence("spectral", row) > verifier.WORTH_DECODING / 4
     ]
     for folder in folders:
         Programme(folder).listen([case for case in likely if case.folder == folder])

@@ -14,11 +14,13 @@ from earmark.analysis.search.choosing import Verdict, one_per_airing
 from earmark.analysis.search.clip import Clip, UnusableQuery
 from earmark.analysis.search.learned import MODEL
 from earmark.analysis.search.values import Hit, ReadSound, Searched
-from earmark.analysis.search.verified import NEAR_MISS, VerifiedSearch
+from earmark.analysis.search.verified import VerifiedSearch
+from earmark.analysis.search.verifier import NEAR_MISS
 from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, FrameGrid, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
+from earmark.model.search import THRESHOLD, TIER
 from earmark.workflows.batch import mark_each
 from earmark.workflows.queries import (
     NamedClips,
@@ -47,8 +49,6 @@ __all__ = [
 
 _WINDOWS = {"bic": published.FIXED, "bic-variable": published.VARIABLE}
 METHODS = ("verified", *_WINDOWS)
-THRESHOLD = 0.5
-TIER = "Jingles"
 DETAILS = ("delta_bic", "speed", "verified", "query_start")
 
 

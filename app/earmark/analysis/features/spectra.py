@@ -1,6 +1,7 @@
 """Power spectra of overlapping frames, and mel filter banks."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 import scipy.fft
@@ -64,5 +65,9 @@ def mel_bank(edges: np.ndarray, *, rate: int, size: int) -> np.ndarray:
 
 def cepstra(power: np.ndarray, count: int, *, floor: float) -> np.ndarray:
     """The first `count` coefficients of the orthonormal DCT of (frames, bands) power in dB."""
-    basis = scipy.fft.dct(np.eye(power.shape[1], dtype=np.float32), norm="ortho")[:, :count]
-    return np.log10(np.maximum(power, floor)) @ (10 * basis)
+    return np.log10(np.maximum(power, floor)) @ _decibel_cosines(power.shape[1], count)
+
+
+@cache
+def _decibel_cosines(bands: int, count: int) -> np.ndarray:
+    return 10 * scipy.fft.dct(np.eye(bands, dtype=np.float32), norm="ortho")[:, :count]

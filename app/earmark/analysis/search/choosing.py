@@ -19,7 +19,7 @@ _CLEARLY_FULLER = 0.1
 _OUTDONE = 0.3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Verdict:
     """A hit with its summed likeness, how exact a copy it is, and how much of the query it has."""
 

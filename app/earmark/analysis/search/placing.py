@@ -14,7 +14,10 @@ _REACH = 3
 _BATCH = 64
 _PARTS = 5
 _LEAST_INSIDE = 0.25
+_WHOLE = 0.9
 _LEAST_SCORE = 0.1
+# A much weaker match this near to another, as a share of the query, is the same airing a beat early or late.
+_ECHO_SCORE, _ECHO_SHIFT = 0.7, 0.35
 # A match that the network gives lower odds than this starts no placement.
 LEAST_ODDS = math.log(0.008)
 # A change of speed has to match better than none.
@@ -33,7 +36,7 @@ def place(query: Query, starts: list[np.ndarray], searched: Searched) -> list[Pl
     matches = match_table(query, starts, searched.mel)
     if not len(matches):
         return []
-    promising = (log_odds("match", matches[:, SCORE:]) > LEAST_ODDS) | (matches[:, _INSIDE] < 0.9)
+    promising = (log_odds("match", matches[:, SCORE:]) > LEAST_ODDS) | (matches[:, _INSIDE] < _WHOLE)
     return list(line_up(query, matches, np.flatnonzero(promising), searched.length).values())
 
 
@@ -50,16 +53,19 @@ def match_table(query: Query, starts: list[np.ndarray], mel: np.ndarray) -> np.n
 
 def line_up(query: Query, matches: np.ndarray, seeds: np.ndarray, length: float) -> dict[int, Placement]:
     """The placement that each of the rows `seeds` leads to, best first. No match serves two placements."""
-    times = matches[:, _TIME].copy()
+    times, scores = matches[:, [_TIME, SCORE]].T.copy()
     centres = np.array([anchor.centre for anchor in query.anchors])
     free = np.ones(len(matches), bool)
     placements = {}
-    for seed in seeds[np.argsort(-matches[seeds, SCORE], kind="stable")].tolist():
+    for seed in seeds[np.argsort(-scores[seeds], kind="stable")].tolist():
         if not free[seed]:
             continue
         moment, time, pitch, tempo = matches[seed, :_INSIDE].tolist()
         if len(centres) == 1:
-            free[abs(times - time) <= _JITTER_SECONDS] = False
+            apart = abs(times - time)
+            free[apart <= _JITTER_SECONDS] = False
+            if matches[seed, _INSIDE] >= _WHOLE:
+                free[(apart <= _ECHO_SHIFT * query.length) & (scores < _ECHO_SCORE * scores[seed])] = False
             placements[seed] = Placement(time - moment / tempo, tempo, pitch)
             continue
         near = np.arange(*np.searchsorted(times, [time - 1.1 * query.length, time + 1.1 * query.length]))

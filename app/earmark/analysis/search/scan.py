@@ -14,7 +14,7 @@ from earmark.analysis.threads import spread
 _BLOCK = 256
 _LONGEST = round(PIECE_SECONDS / FRAME / POOL) + 2
 _STRIDE = _BLOCK - _LONGEST
-_CHUNK = 32 * _STRIDE
+_CHUNK = 96 * _STRIDE
 _ANCHORS_AT_ONCE = 4
 _MIRRORED = -np.arange(_BLOCK // 2 + 1)
 

@@ -6,6 +6,7 @@ the spectrum noise and speech leave free. The channel may turn it by any amount 
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 import numpy as np
 import scipy.fft
@@ -76,8 +77,8 @@ class Waveform:
         cells = float(total**2 / (np.square(weights).sum() + 1e-9))
         frames = _agreement(cross, weights)
         # Every part must agree: a stretched airing is in step with the query for a moment, too.
-        thirds = [part.mean() for part in np.array_split(frames[:, 0], 3)]
-        locked = overall > 0.08 and overall * cells**0.5 > 7 and sorted(thirds)[1] > 0.35 * max(thirds)
+        _, middling, best = sorted(_thirds(frames[:, 0].tolist()))
+        locked = overall > 0.08 and overall * cells**0.5 > 7 and middling > 0.35 * best
         moments = centre + steps / RATE * speed
         if abs(placement.tempo - speed) > _SPEED_DOUBT:
             stretched = np.rint(steps * placement.tempo / placement.pitch).astype(int)
@@ -115,6 +116,11 @@ def _spectra(samples: np.ndarray, starts: np.ndarray) -> np.ndarray:
         (len(samples) - _SIZE + 1, _SIZE), samples.dtype, samples, strides=samples.strides * 2
     )
     return scipy.fft.rfft(windows[starts] * _WINDOW)[:, _BINS]
+
+
+def _thirds(values: list[float]) -> list[float]:
+    cuts = [round(third * len(values) / 3) for third in range(4)]
+    return [sum(values[first:stop]) / (stop - first) for first, stop in pairwise(cuts)]
 
 
 def _phasors(spectra: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
