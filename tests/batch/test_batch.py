@@ -72,6 +72,11 @@ def test_bad_files_stop_nothing_and_progress_only_grows(folder):
         earmark.index(folder / "bad.wav")
 
 
+def test_a_path_that_cannot_even_be_looked_at_stops_nothing(folder):
+    with pytest.warns(EarmarkWarning, match="Cannot read"):
+        assert len(earmark.index([folder / f"{'x' * 300}.wav", folder])) == 4
+
+
 @pytest.mark.skipif(CORES < 2, reason="needs two cores")
 def test_large_compressed_files_are_indexed_in_processes_of_their_own(folder, monkeypatch):
     earmark.index(folder)

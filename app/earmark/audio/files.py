@@ -48,7 +48,7 @@ def find_sources(paths: Paths, *, track: int = 1, channel: int | None = None) ->
     given: list[PathLike] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     found: list[Path] = []
     for path in map(absolute, given):
-        found += recordings_in(path) if path.is_dir() else [path]
+        found += recordings_in(path) if os.path.isdir(path) else [path]
     if given and not found:
         raise AudioError(f"There are no recordings in {', '.join(map(str, given))}.")
     return [Source(path, track, channel) for path in dict.fromkeys(found)]

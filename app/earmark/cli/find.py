@@ -7,6 +7,7 @@ import typer
 from earmark.cli import options
 from earmark.cli.report import deliver, say, terminal_job
 from earmark.model import EarmarkError, Jingle, seconds
+from earmark.model.search import THRESHOLD
 from earmark.model.timecode import parse_time
 from earmark.model.wording import counted
 
@@ -36,7 +37,7 @@ def command(
     queries: Queries,
     span: QuerySpan = None,
     method: Method = "verified",
-    threshold: Threshold = 0.5,
+    threshold: Threshold = THRESHOLD,
     out: options.Out = None,
     format: options.Format = None,
     track: options.Track = 1,

@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Open the window. The word "open" may be left out."""
     for path in paths or []:
-        if not path.exists():
+        if not os.path.exists(path):
             fail(f"{path} is neither a file nor a command. See: earmark --help", WRONG_USAGE)
     if not _has_screen():
         if not demo:

@@ -1,5 +1,6 @@
 """File dialogs that remember their folder."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings
@@ -42,7 +43,7 @@ class Chooser(QObject):
             if target.exists():  # The dialog has not asked about replacing this one.
                 raise EarmarkError(f"{target} already exists. To replace it, choose it by its full name.")
         sources = (entry.source.path for entry in self._store.recordings())
-        if target.exists() and any(path.exists() and path.samefile(target) for path in sources):
+        if target.exists() and any(os.path.exists(path) and path.samefile(target) for path in sources):
             raise EarmarkError(f"{target} is one of your recordings, which Earmark never overwrites.")
         self._settings.setValue("folder", str(target.parent))
         return target

@@ -19,12 +19,19 @@ Analysis = Callable[[Recording, Job], list[Annotation]]
 _INDEXING_SHARE = 0.8
 
 
+def _size(source: Source) -> int:
+    try:
+        return source.path.stat().st_size
+    except OSError:
+        return 0
+
+
 class _Progress:
     """Adds up the progress of recordings that run side by side, each weighted by its size."""
 
     def __init__(self, sources: Sequence[Source], job: Job) -> None:
         self._job = job
-        self._sizes = [source.path.stat().st_size + 1 if source.path.is_file() else 1 for source in sources]
+        self._sizes = [_size(source) + 1 for source in sources]
         self._total = sum(self._sizes)
         self._fractions = [0.0] * len(sources)
         self._done = 0.0

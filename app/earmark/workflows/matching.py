@@ -23,7 +23,7 @@ def locate(names: Iterable[str], label_file: Path, known: Iterable[str] = ()) ->
     for name in names:
         path = os.path.normpath(label_file.parent / name)
         # A bare file name says less about the place than a recording that is known by that name.
-        if path in known or (len(parts_of(name)) > 1 and os.path.isfile(path)):  # noqa: PTH113 (raises nothing)
+        if path in known or (len(parts_of(name)) > 1 and os.path.isfile(path)):
             found[name] = path
     for candidates in (lambda: known, lambda: _media_beside(label_file)):
         if left := names - found.keys():

@@ -39,7 +39,7 @@ def _cached(source: Source, key: str | None) -> Recording | None:
 
 def current_key(source: Source) -> str | None:
     """The key without reading the file. An original that is offline keeps the key that it last had."""
-    return identity.known_key(source.path) if source.path.exists() else identity.last_key(source.path)
+    return identity.known_key(source.path) if os.path.exists(source.path) else identity.last_key(source.path)
 
 
 def cached_recording(source: Source) -> Recording | None:

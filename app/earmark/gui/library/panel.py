@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from earmark.gui.actions import Commands
-from earmark.gui.library.shelf import TIER, Shelf
+from earmark.gui.library.shelf import Shelf
 from earmark.gui.widgets import column, described, hint, row, tooltip
 from earmark.model import Status
+from earmark.model.search import TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:

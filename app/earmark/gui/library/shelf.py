@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from earmark.model import Jingle, Job, Span
+from earmark.model.search import TIER, unused_name
 from earmark.model.wording import counted
 from earmark.storage.labels.names import is_media
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from earmark.audio.recording import Recording
     from earmark.gui.window import MainWindow
 
-TIER = "Jingles"
 _LIBRARIES = "Jingle libraries (*.jingles)"
 
 
@@ -113,7 +113,7 @@ class Shelf(QObject):
     def _keep_and_name(self, jingle: Jingle) -> None:
         # Hits belong to a jingle by its name, so the labels of other hits are taken too.
         taken = {*(each.name for each in self._store.jingles()), *self._store.labels(tier=TIER, shown=False)}
-        name = next(name for number in count(1) if (name := f"Jingle {number}") not in taken)
+        name = unused_name(taken)
         if self._store.put_jingles([Jingle(name, jingle.samples, jingle.rate)]):
             self.name_wanted.emit(name)
 

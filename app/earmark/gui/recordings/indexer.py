@@ -1,5 +1,6 @@
 """Indexes the collection in the background, and stands aside while the user waits for another job."""
 
+import os
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
@@ -71,7 +72,7 @@ def _index(choices: list[Choice], free: threading.Event, job: Job) -> None:
             recording = open_recording(_source(choice), own)
         except EarmarkError as error:
             # Missing files have a message of their own.
-            if Path(choice[0]).exists():
+            if os.path.exists(choice[0]):
                 job.on_skip(type(error)(*error.args))
             job.on_partial(_Outcome(choice, error=str(error)))
         else:

@@ -8,8 +8,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.recordings.indexer import Indexer
-from earmark.gui.search.sensitivity import TIER
 from earmark.gui.widgets import tooltip
+from earmark.model.search import TIER
 from earmark.workflows.project import Condition
 
 Index = QModelIndex | QPersistentModelIndex

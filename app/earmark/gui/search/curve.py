@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from earmark.gui.search.finder import Finder
-from earmark.gui.search.sensitivity import TIER
 from earmark.gui.timeline.score import Curve, ScoreLane
 from earmark.model import EarmarkError, Jingle, Job, Span, ticks
+from earmark.model.search import TIER
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording

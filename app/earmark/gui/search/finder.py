@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from earmark.gui.search.sensitivity import DEFAULT_FLOOR, TIER
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, Status, UsageError
+from earmark.model.search import THRESHOLD, TIER, unused_name
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -127,7 +126,7 @@ class Finder(QObject):
                     and 2 * span.overlap(selection) > max(span.length, selection.length)
                 ):
                     return name
-        return next(name for number in count(1) if (name := f"Jingle {number}") not in taken)
+        return unused_name(taken)
 
     def find_selection(self, *, everywhere: bool) -> None:
         recording, span = self._view.recording, self._view.selection
@@ -165,7 +164,7 @@ class Finder(QObject):
             del self._runs[key]
             self._window.jobs.cancel(key)
         if self._store.floor(TIER) is None:
-            self._store.set_floor(TIER, DEFAULT_FLOOR)
+            self._store.set_floor(TIER, THRESHOLD)
         key = f"search {labels[0]}"
         run = self._runs[key] = _Run(labels, {str(source.path): source for source in sources}, query, origin)
         if not self._batches.isActive():

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from earmark.gui.marks.table import Detail, MarksTable
 from earmark.gui.search.finder import METHODS, Finder
 from earmark.gui.search.preview import Preview
-from earmark.gui.search.sensitivity import TIER, Sensitivity
+from earmark.gui.search.sensitivity import Sensitivity
 from earmark.gui.widgets import Advanced, choice, column, described, label, row
+from earmark.model.search import TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow

@@ -8,10 +8,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.theme import Theme
 from earmark.gui.widgets import column, described, label, named, row
-
-# These are `workflows.find`'s, which is too heavy to import while the window opens.
-TIER = "Jingles"
-DEFAULT_FLOOR = 0.5
+from earmark.model.search import THRESHOLD, TIER
 
 _BINS = 50
 # Half of the slider's handle, so that a bar stands above the position that hides it.
@@ -22,7 +19,7 @@ def current_floor(store: MarkStore) -> float:
     """Hits that came with the project, and not from a search in the window, are all shown at first."""
     floor = store.floor(TIER)
     return (
-        float(np.floor(100 * store.scores(tier=TIER).min(initial=DEFAULT_FLOOR)) / 100)
+        float(np.floor(100 * store.scores(tier=TIER).min(initial=THRESHOLD)) / 100)
         if floor is None
         else floor
     )
