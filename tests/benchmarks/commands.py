@@ -38,6 +38,22 @@ def long_recording(hours):
     return path
 
 
+def query_file():
+    return min(evaluation_set("news", REPORTING_SEEDS[0]).glob("queries/*.wav"))
+
+
+def training_folder():
+    return evaluation_set("sounds", REPORTING_SEEDS[0]) / "fold-1" / "train"
+
+
+def short_clip(folder):
+    """Ten seconds of talk, with the query at 4 s."""
+    talk = soundfile.read(evaluation_set("panels", REPORTING_SEEDS[0]) / "calm-a.wav", 160_000)[0]
+    jingle = soundfile.read(query_file())[0]
+    talk[64_000 : 64_000 + len(jingle)] = jingle
+    return write(folder / "clip.wav", talk)
+
+
 def studio_hour(suffix):
     """One hour of 48 kHz stereo."""
     path = SETS / f"studio-hour.{suffix}"
@@ -94,18 +110,14 @@ def commands(recording, query, model, out):
 
 
 def main():
-    news = evaluation_set("news", REPORTING_SEEDS[0])
-    query = sorted(news.glob("queries/*.wav"))[0]
+    query = query_file()
     helped = seconds_for(lambda: subprocess.run([*EARMARK, "--help"], capture_output=True, check=True), 5)
     report("earmark --help", helped, "s", at_most=0.3)
     indexing()
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        talk = soundfile.read(evaluation_set("panels", REPORTING_SEEDS[0]) / "calm-a.wav", 160_000)[0]
-        jingle = soundfile.read(query)[0]
-        talk[64_000 : 64_000 + len(jingle)] = jingle
-        clip, model = write(out / "clip.wav", talk), out / "sounds.model"
-        training = ["train", evaluation_set("sounds", REPORTING_SEEDS[0]) / "fold-1" / "train", "-o", model]
+        clip, model = short_clip(out), out / "sounds.model"
+        training = ["train", training_folder(), "-o", model]
 
         # With no compiled kernels, as after installing.
         os.environ["NUMBA_CACHE_DIR"] = str(out / "compiled")

@@ -20,17 +20,17 @@ def pause(seconds):
     loop.exec()
 
 
-def wait_until(condition, timeout=120):
+def wait_until(condition, timeout=120, *, waiting_for=""):
     deadline = time.monotonic() + timeout
     while not condition():
-        assert time.monotonic() < deadline, "timed out"
+        assert time.monotonic() < deadline, f"timed out {waiting_for}"
         pause(0.005)
 
 
 def settle(window):
     """Wait until no job is running, nor starts by itself right after."""
     while True:
-        wait_until(lambda: window.jobs.idle)
+        wait_until(lambda: window.jobs.idle, waiting_for=window.jobs._current.keys())
         pause(0.01)
         if window.jobs.idle:
             return
