@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soxr
 
+import earmark
 from earmark.model import EarmarkError, Jingle, Job, LimitError
 from earmark.workflows.find import find
 from tests.benchmarks import make_sets
@@ -185,7 +186,7 @@ def mains(seconds, hertz):
         (mains(2, 60) + hiss(2, 1e-3), "hum"),
         (mains(2, 1000), "hum or tone"),
         (JINGLE[:1600], "0.3 s"),
-        (np.zeros(0), "0.3 s"),
+        (np.zeros(0), "no samples"),
         (np.full(RATE, np.nan), "not numbers"),
     ],
 )
@@ -217,3 +218,23 @@ def test_a_bad_query_among_good_ones_is_skipped(tmp_path):
 @pytest.mark.parametrize("query", [JINGLE, IDENT, pips()], ids=["tune", "speech", "pips"])
 def test_a_recording_without_the_jingle(spans, samples, query):
     assert not len(spans(samples, query))
+
+
+@pytest.mark.parametrize(
+    "given", [lambda x: (x * 30_000).astype(np.int16), lambda x: np.stack([x, -x], axis=1).astype(float)]
+)
+def test_a_scripts_jingle_may_be_integers_or_stereo(tmp_path, given):
+    path = write(tmp_path / "a.wav", programme(10, [(4, tune(1))]))
+    jingle = earmark.Jingle("sting", given(tune(1)), RATE)
+    earmark.write_library([jingle], tmp_path / "a.jingles")
+    for query in jingle, tmp_path / "a.jingles":
+        assert [hit.start for hit in earmark.find(path, query)] == pytest.approx([4], abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("samples", "rate"), [([], RATE), ([np.nan] * 9000, RATE), (np.ones((2, 9000)), RATE), (tune(1), 16)]
+)
+def test_a_library_that_could_not_be_read_again_is_not_written(tmp_path, samples, rate):
+    with pytest.raises(earmark.UsageError, match="sting"):
+        earmark.write_library([earmark.Jingle("sting", samples, rate)], tmp_path / "a.jingles")
+    assert not list(tmp_path.iterdir())

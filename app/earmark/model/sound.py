@@ -19,7 +19,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Jingle:
-    """A named query: mono float32 `samples` at `rate`."""
+    """A named query: mono float32 `samples` at `rate`. The API also takes integers, and several channels."""
 
     name: str
     samples: "np.ndarray"

@@ -18,7 +18,7 @@ SUFFIX = ".jingles"
 VERSION = 1
 MOST_JINGLES = 10_000
 MOST_SAMPLES = 250_000_000
-_RATES = range(1_000, 768_001)
+RATES = range(1_000, 768_001)
 _LIST = "earmark-jingles.json"
 _LARGEST_LIST = 10_000_000
 # An archive's first entry has its name here.
@@ -96,7 +96,7 @@ def _jingles(archive: zipfile.ZipFile, path: Path) -> list[Jingle]:
         samples, rate = soundfile.read(io.BytesIO(data), frames=min(room + 1, len(data)), dtype="float32")
         if (room := room - len(samples)) < 0:
             raise _too_large(path)
-        if samples.ndim != 1 or not len(samples) or rate not in _RATES or not np.isfinite(samples).all():
+        if samples.ndim != 1 or not len(samples) or rate not in RATES or not np.isfinite(samples).all():
             raise ValueError("a sound is empty, is not mono, or holds impossible values")
         jingles[name] = Jingle(name, samples, rate)
     return list(jingles.values())

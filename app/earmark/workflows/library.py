@@ -23,12 +23,31 @@ def read_library(path: PathLike) -> list[Jingle]:
 
 def write_library(jingles: Iterable[Jingle], path: PathLike) -> None:
     """Save jingles with their sound, as one file that `find` takes as a query."""
-    jingles, target = list(jingles), absolute(path)
+    jingles, target = list(map(as_mono, jingles)), absolute(path)
     names = {jingle.name for jingle in jingles}
     if len(names) < len(jingles) or not all(name.strip() for name in names):
         raise UsageError("Each jingle in a library needs a name of its own.")
     check_target(target, *[library.SIGNATURE] * library.is_library(target))
     library.write_library(jingles, target)
+
+
+def as_mono(jingle: Jingle) -> Jingle:
+    """A script's jingle, whose samples may be as a sound library gave them: integers, or several channels."""
+    from earmark.audio.mix import Mixer
+
+    samples = np.asarray(jingle.samples)
+    if samples.dtype.kind == "i":
+        samples = samples / -np.iinfo(samples.dtype).min
+    if samples.dtype.kind != "f" or not samples.size or not np.isfinite(samples).all():
+        raise UsageError(f"The jingle “{jingle.name}” has no samples, or some that are not numbers.")
+    if samples.ndim not in (1, 2) or samples.size > len(samples) ** 2 or jingle.rate not in library.RATES:
+        raise UsageError(
+            f"The jingle “{jingle.name}” needs (samples,) or (samples, channels) and a rate in hertz, "
+            f"not {samples.shape} and {jingle.rate}."
+        )
+    if samples.ndim == 2:
+        samples = samples @ Mixer(samples.shape[1]).weights(samples)
+    return Jingle(jingle.name, np.asarray(samples, np.float32), int(jingle.rate))
 
 
 def load_jingles(paths: Iterable[Path], job: Job) -> list[Jingle]:

@@ -17,7 +17,7 @@ from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
 from earmark.model import EarmarkError, Jingle, Job, Source, Span, UsageError
 from earmark.model.paths import PathLike
-from earmark.workflows.library import is_library, read_library
+from earmark.workflows.library import as_mono, is_library, read_library
 from earmark.workflows.recordings import cached_recording
 
 Queries = PathLike | Jingle | Iterable[PathLike | Jingle]
@@ -79,6 +79,7 @@ def usable_clips(queries: Sequence[Jingle | Source], span: Span | None, job: Job
 
 def _named_clip(query: Jingle | Source, span: Span | None, job: Job) -> tuple[str, Clip]:
     if isinstance(query, Jingle):
+        query = as_mono(query)
         first, stop = span.samples(query.rate) if span else (0, None)
         return query.name, jingle_clip(Jingle(query.name, query.samples[first:stop], query.rate))
     name = query.path.stem

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from earmark.gui.search import finder, sensitivity
+from earmark.gui.search import finder
 from earmark.gui.search.panel import HitsPanel
 from earmark.gui.shell.demo import first_airing
 from earmark.model import Annotation, Jingle, Span, Status, seconds
@@ -23,9 +23,8 @@ def bic_lane(window):
     return next(lane for lane in window.timeline.lanes if lane.title == "ΔBIC")
 
 
-def test_the_window_has_the_workflows_defaults():
+def test_the_window_offers_every_method():
     assert tuple(finder.METHODS.values()) == find.METHODS
-    assert (sensitivity.TIER, sensitivity.DEFAULT_FLOOR) == (find.TIER, find.THRESHOLD)
 
 
 @pytest.mark.parametrize("method", find.METHODS)

@@ -49,8 +49,6 @@ def check_length(name: str, seconds: float) -> None:
 @serial_blas()  # BLAS's own threads would go on spinning, on the cores that the search needs next.
 def clip_from_samples(name: str, samples: np.ndarray) -> Clip:
     check_length(name, len(samples) / indexed.RATE)
-    if not np.isfinite(samples).all():
-        raise UnusableQuery(f"The query “{name}” has samples that are not numbers.")
     samples = (samples - samples.mean(dtype=float)).astype(np.float32)
     check_character(name, indexed.log_mel(samples))
     power = samples[: len(samples) // _STEP * _STEP].reshape(-1, _STEP).var(axis=1)
