@@ -73,21 +73,19 @@ def install_system_packages() -> None:
     say(f"The window and playback need system packages that could not be installed. Run:\n\n    {line}\n")
 
 
-def install_earmark(target: str) -> bool:
-    """Whether anything had to be installed."""
+def install_earmark(target: str) -> None:
     stamp = (
         VENV
         / f"installed-{hashlib.sha256(target.encode() + (ROOT / 'pyproject.toml').read_bytes()).hexdigest()}"
     )
     if stamp.exists():
-        return False
+        return
     say(f"Installing Earmark in {VENV}. This takes a few minutes, once.")
     if not (PYTHON.exists() and list(VENV.glob("*/pip*"))):
         subprocess.run([sys.executable, "-m", "venv", VENV], check=True)
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "--editable", target], cwd=ROOT, check=True)
     stamp.touch()
-    return True
 
 
 def main() -> int:
@@ -100,7 +98,7 @@ def main() -> int:
         return 1
     install_system_packages()
     try:
-        fresh = install_earmark(".[test]" if action == "test" else ".")
+        install_earmark(".[test]" if action == "test" else ".")
     except subprocess.CalledProcessError:
         say("The set-up failed; the cause is above.")
         return 1
@@ -108,11 +106,6 @@ def main() -> int:
         return subprocess.call(
             [PYTHON, "-m", "pytest", "--numprocesses=auto", "--maxprocesses=4", *arguments], cwd=ROOT
         )
-    if fresh:
-        say("Compiling the search for this processor.")
-        demo = ROOT / "resources" / "demo.ogg"
-        search = [PYTHON, "-m", "earmark", "find", demo, "-q", demo, "--span", "4", "6"]
-        subprocess.call(search, stdout=subprocess.DEVNULL)
     return subprocess.call([PYTHON, "-m", "earmark", "--demo", *arguments])
 
 
