@@ -67,6 +67,24 @@ def test_airings_at_other_speeds_or_cut_short_stay_in_one_family(tmp_path):
     assert family.clearest.span.length_seconds == pytest.approx(2, abs=0.06)
 
 
+def test_a_tail_in_the_bass_and_a_last_word_after_a_pause_are_inside_the_edges(tmp_path):
+    time = np.arange(RATE // 2) / RATE
+    boom = np.r_[tune(9, 1.2), 0.05 * np.sin(2 * np.pi * 90 * time) * np.exp(-2 * time)]
+    ident = np.r_[voice(52, 2), np.zeros(RATE), tune(11, 0.25)]
+    recordings(tmp_path, *[[(3 + n / 7, boom), (15 + n / 9, ident)] for n in range(3)])
+    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    assert_airings(one, 1.7, *[(n, 3 + n / 7) for n in range(3)])
+    assert_airings(other, 3.25, *[(n, 15 + n / 9) for n in range(3)])
+
+
+def test_one_tune_under_other_words_is_another_family(tmp_path):
+    news, sport = (tune(12, 3) + voice(speaker, 3) for speaker in (53, 54))
+    recordings(tmp_path, *[[(4, news), (18, sport)]] * 4)
+    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    assert_airings(one, 3, *[(n, 4) for n in range(4)])
+    assert_airings(other, 3, *[(n, 18) for n in range(4)])
+
+
 def test_jingles_that_open_alike_are_two_families(tmp_path):
     news, sport = (np.r_[tune(4, 1.5), tune(seed, 1.5)] for seed in (5, 6))
     recordings(tmp_path, *[[(4, news), (18, sport)]] * 3)

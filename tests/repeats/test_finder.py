@@ -1,11 +1,12 @@
 from functools import cache
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.analysis.discovery.collection import Collection
-from earmark.analysis.discovery.completion import completed, lookalikes
+from earmark.analysis.discovery.completion import Matches, completed, lookalikes, settled
 from earmark.analysis.discovery.families import Family
 from earmark.analysis.discovery.finder import Finder
 from earmark.analysis.discovery.prints import fingerprints
@@ -63,3 +64,16 @@ def test_two_families_of_one_sound_become_the_better_ranked():
     hits = {plain: (places, np.full(8, 0.95)), fast: (places, np.full(8, 0.97))}
     (found,) = completed([plain, fast], hits, family)
     assert found.spans.tolist() == places.tolist()
+
+
+@pytest.mark.parametrize(("second", "speed", "count"), [(1, 1.0, 1), (2, 1.03, 1), (2, 1.0, 2)])
+def test_rivals_that_share_out_the_airings_are_one_family_unless_they_are_two_versions(second, speed, count):
+    sound = np.concatenate([np.r_[tune(seed, 1.5), np.zeros(8000)] for seed in [1] * 4 + [second] * 4])
+    mel = log_mel(sound + 1e-4 * np.random.default_rng(0).standard_normal(len(sound)))
+    collection = Collection([fingerprints(mel)], lambda _: mel)
+    places = collection.firsts[0] + np.arange(8)[:, None] * 100 + [0, 75]
+    one, other = family(places[:2], [1, 0.9]), family(places[4:6], [1, 0.9])
+    scores, speeds = np.repeat([0.99, 0.3], 4), np.repeat([1, speed], 4)
+    matches = {one: Matches(places, scores, speeds), other: Matches(places, scores[::-1], speeds / speed)}
+    found = completed([one, other], settled(collection, matches), family)
+    assert [len(each.spans) for each in found] == [8 // count] * count

@@ -2,9 +2,10 @@ from collections.abc import Sequence
 
 from earmark.cli import options
 from earmark.cli.report import deliver, print_table, say, terminal_job
+from earmark.model.search import TIER as NAMED_TIER
 from earmark.model.timecode import format_time
 from earmark.model.wording import counted
-from earmark.workflows.families import NAMED_TIER, TIER, Family, families
+from earmark.workflows.families import TIER, Family, families
 
 
 def command(

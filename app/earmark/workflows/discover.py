@@ -9,7 +9,7 @@ from threading import Lock
 import numpy as np
 
 from earmark.analysis.discovery.collection import PER_SECOND, Collection
-from earmark.analysis.discovery.completion import Hits, completed, lookalikes
+from earmark.analysis.discovery.completion import LEAST_MATCH, Hits, Matches, completed, lookalikes, settled
 from earmark.analysis.discovery.families import Family
 from earmark.analysis.discovery.finder import Finder
 from earmark.analysis.discovery.prints import fingerprints
@@ -143,9 +143,7 @@ def _searched(families: list[Family], archive: _Archive, job: Job) -> dict[Famil
     )
     jingles = list(islice(filter(None, queries), _MOST_SEARCHED))
     found = defaultdict(list)
-    for hit in search(archive.sources, jingles, job=job) if jingles else ():
-        found[families[int(hit.label)]].append(hit)
-    return {
-        family: (np.array([archive.frames(hit) for hit in marks]), np.array([hit.score for hit in marks]))
-        for family, marks in found.items()
-    }
+    for match in search(archive.sources, jingles, threshold=LEAST_MATCH, job=job) if jingles else ():
+        found[families[int(match.label)]].append((archive.frames(match), match.score, match.details["speed"]))
+    matches = {family: Matches(*map(np.array, zip(*own, strict=True))) for family, own in found.items()}
+    return settled(archive.collection, matches)

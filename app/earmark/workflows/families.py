@@ -10,7 +10,6 @@ from operator import attrgetter
 from earmark.model import Annotation, Status
 
 TIER = "Repeats"
-NAMED_TIER = "Jingles"
 CHAPTERS_TIER = "Chapters"
 # The comment on the airings of a family that may be no more than a bar.
 IN_MUSIC = "Repeats within one piece of music"

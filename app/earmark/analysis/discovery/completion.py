@@ -2,17 +2,72 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import combinations
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
+from earmark.analysis.discovery.collection import Collection
 from earmark.analysis.discovery.families import Family, Make, best_first, placed, uncovered
+from earmark.analysis.discovery.fringes import is_copy
 from earmark.analysis.discovery.places import Item, Places
+from earmark.model.search import THRESHOLD
 
-# (hits, 2) frames, and their scores.
-Hits = tuple[np.ndarray, np.ndarray]
-
+# Of two queries that find one airing, the search leaves the lesser a near miss, with more than this score.
+LEAST_MATCH = 0.25
 _SURE_WITHOUT_SEARCH = 0.8
+_LEAST_SPEED_APART = 0.004
+
+
+class Matches(NamedTuple):
+    """A family's hits and near misses: (matches, 2) frames, their scores and their speeds."""
+
+    spans: np.ndarray
+    scores: np.ndarray
+    speeds: np.ndarray
+
+
+class Hits(NamedTuple):
+    spans: np.ndarray
+    scores: np.ndarray
+
+
+def settled(collection: Collection, matches: Mapping[Family, Matches]) -> dict[Family, Hits]:
+    """Each family's hits, with those that it lost to another family of the same sound."""
+    scores = {family: own.scores.copy() for family, own in matches.items()}
+    for (family, own), (rival, other) in combinations(matches.items(), 2):
+        rows, columns = _in_common(own.spans, other.spans)
+        if len(rows) < 0.6 * max(len(own.spans), len(other.spans)):
+            continue
+        # Two versions, such as one tune under other words, also find each other, at the same speed.
+        speeds = abs(np.median(np.log(own.speeds[rows] / other.speeds[columns])))
+        theirs = own.spans[rows[abs(own.spans[rows, 0] - rival.spans[0, 0]).argmin()]]
+        if speeds > _LEAST_SPEED_APART or is_copy(collection, family.spans[0], theirs):
+            best = np.maximum(scores[family][rows], scores[rival][columns])
+            scores[family][rows] = scores[rival][columns] = best
+    hits = {
+        family: Hits(matches[family].spans[own >= THRESHOLD], own[own >= THRESHOLD])
+        for family, own in scores.items()
+    }
+    return {family: _with_copies(collection, family, own) for family, own in hits.items() if len(own.spans)}
+
+
+def _with_copies(collection: Collection, family: Family, hits: Hits) -> Hits:
+    """And those of the family's airings that the search passed over, but that are plainly its sound."""
+    missed = np.flatnonzero(~_shared(family, hits.spans).any(axis=1))
+    copies = [row for row in missed if is_copy(collection, family.spans[0], family.spans[row])]
+    return Hits(np.r_[hits.spans, family.spans[copies]], np.r_[hits.scores, family.scores[copies]])
+
+
+def _in_common(spans: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows of two sets of spans that lie at much the same places."""
+    order = np.argsort(others[:, 0])
+    nearest = order[np.searchsorted(others[order, 0], spans.mean(axis=1)) - 1]
+    pairs = np.stack([spans, others[nearest]])
+    shared = pairs[..., 1].min(axis=0) - pairs[..., 0].max(axis=0)
+    rows = np.flatnonzero(shared > 0.6 * np.diff(pairs).max(axis=(0, 2)))
+    return rows, nearest[rows]
 
 
 def lookalikes(hits: Mapping[Family, Hits]) -> list[np.ndarray]:
@@ -99,7 +154,7 @@ def _merged(family: Family, spans: np.ndarray, scores: np.ndarray, places: Place
     kept = ~shared.any(axis=1) & (family.scores >= _SURE_WITHOUT_SEARCH)
     kept[0] = True
     new = ~shared[0] & [not _opens_another(family, first, stop, places) for first, stop in spans.tolist()]
-    return np.r_[own[kept], spans[new]], np.r_[family.scores[kept], np.minimum(scores[new], 0.999)]
+    return Hits(np.r_[own[kept], spans[new]], np.r_[family.scores[kept], np.minimum(scores[new], 0.999)])
 
 
 def _shared(family: Family, spans: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From a collection to its families: groups of airings that are checked, distinct and ranked."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from earmark.analysis.discovery.collection import PER_SECOND, Collection
 from earmark.analysis.discovery.edges import aligned, clearest_first, fine_likeness, is_steady, tightened
 from earmark.analysis.discovery.families import Family, distinct, without_fragments
+from earmark.analysis.discovery.fringes import finished
 from earmark.analysis.discovery.groups import LEAST_LIKENESS, Groups, Trail, is_variant, plain_pairs
 from earmark.analysis.discovery.music import Pieces, whole_plays
 from earmark.analysis.discovery.pairs import Pairs, find_pairs
@@ -53,18 +55,24 @@ class Finder:
             *self._checked(self._pairs.take(apart)),
             *self._bars(self._pairs.take(~apart), occasions[~apart, 0]),
         ]
-        ranked = distinct(without_fragments(list(self._undisputed(found))), self.family)
+        whole = without_fragments(list(self._undisputed(found)))
+        ranked = distinct([self._finished(family) for family in whole], self.family)
         in_music = [family for family in ranked if family.occasions == 1]
         return [family for family in ranked if family.occasions > 1] + in_music[:_MOST_IN_MUSIC]
 
     def regrouped(self, spans: np.ndarray) -> Family | None:
         """Some airings of a family as a family of their own, if they are alike."""
         spans, parts = self._alike(clearest_first(self._collection, spans))
-        return (
-            self.family(self._collection.cropped(spans), np.sqrt(parts.mean(axis=1)))
-            if len(spans) > 1
-            else None
-        )
+        if len(spans) < 2:
+            return None
+        return self._finished(self.family(self._collection.cropped(spans), np.sqrt(parts.mean(axis=1))))
+
+    def _finished(self, family: Family) -> Family:
+        if family.occasions == 1:
+            return family
+        self._progress(0.95)
+        # A new leader is as like the old one as the old is like it, so the scores stay where they are.
+        return replace(family, spans=_apart(finished(self._collection, family.spans, family.scores)))
 
     def _bars(self, pairs: Pairs, pieces: np.ndarray) -> Iterator[_Found]:
         """One family from each of the pieces with the most exact repeats, in case it is no bar after all."""

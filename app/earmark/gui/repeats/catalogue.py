@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.gui.marks.store import MarkStore
 from earmark.model import Annotation
+from earmark.model.search import TIER as NAMED_TIER
 from earmark.storage.project.columns import REJECTED
-from earmark.workflows.families import NAMED_TIER, TIER
+from earmark.workflows.families import TIER
 
 TIERS = (NAMED_TIER, TIER)
 

@@ -10,8 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from earmark.gui.playback.pieces import Excerpt
 from earmark.gui.repeats.catalogue import Catalogue, Key
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
+from earmark.model.search import TIER as NAMED_TIER
 from earmark.model.wording import counted
-from earmark.workflows.families import CHAPTERS_TIER, NAMED_TIER, TIER, Airings
+from earmark.workflows.families import CHAPTERS_TIER, TIER, Airings
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow

@@ -1,6 +1,7 @@
 """The families, each with a play button, a thumbnail, its length and its number of airings."""
 
 from functools import partial
+from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,7 +19,6 @@ from earmark.gui.timeline.drawing import indexed_image
 from earmark.gui.timeline.spectrogram import colour_table, loud_level
 from earmark.gui.widgets import described, tooltip
 from earmark.model import SECOND, Span
-from earmark.model.timecode import format_time
 from earmark.model.wording import counted
 from earmark.workflows.families import IN_MUSIC
 
@@ -136,7 +136,8 @@ class FamilyList(Rows):
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
             x, entry = event.pos().x(), self.items[index.row()]
-            airing = f"Go to the clearest airing, at {format_time(entry.clearest.span.start, decimals=0)}."
+            start = self._window.marks.format_time(entry.clearest.span.start, entry.clearest.recording)
+            airing = f"Go to the clearest airing, at {start} in {PurePath(entry.clearest.recording).name}."
             text = "Play" if x < _PLAY_WIDTH else airing if x < _TEXT_LEFT else f"{_describe(entry)}\n{_HELP}"
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
