@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from earmark.gui.similarity import Similarity
 from earmark.gui.similarity.state import JOB, Subject
-from earmark.model import Annotation, Span
+from earmark.model import SECOND, Annotation, Span
+from earmark.model.timecode import TimeFormat
 from tests.gui.gestures import click, drag, mouse, open_file, point, press, settle, wait_until
 from tests.support import voice, write
 
@@ -205,3 +206,11 @@ def test_more_like_this_ranks_the_collection_and_leads_to_each_mark(window, feat
     assert (window.view.name, window.marks.selected) == (str(files[1]), [elsewhere])
     window.marks.remove([elsewhere])
     assert feature.alike.ranking.mark(ranked.index(elsewhere)) is None
+
+
+def test_the_axes_follow_the_time_format(window, canvas):
+    before = canvas.grab().toImage()
+    window.marks.set_clock_start(window.view.name, 9 * 3600 * SECOND)
+    window.marks.set_time_format(TimeFormat.CLOCK)
+    assert canvas.matrix.row_axis.labels(5, 6, 1, canvas.write_time) == [(5, "09:00:05")]
+    assert canvas.grab().toImage() != before

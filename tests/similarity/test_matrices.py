@@ -277,3 +277,11 @@ def test_the_command_prints_best_matches_and_tells_wrong_usage(folder):
     table = run_earmark("similarity", folder)
     assert (table.returncode, len(table.stdout.splitlines())) == (0, 9)
     assert run_earmark("similarity", folder, "--n-best", 0).returncode == 2
+
+
+def test_a_table_cancelled_half_way_leaves_the_older_file(panel, tmp_path):
+    (out := tmp_path / "m.csv").write_text("older")
+    job = Job(on_progress=lambda fraction, _: fraction > 0.5 and job.cancel())
+    with pytest.raises(earmark.Cancelled):
+        earmark.similarity(panel).save(out, job=job)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
 
+from earmark.analysis.similarity.clusters import ward_tree
 from earmark.analysis.similarity.lsi import LsiSpace, cosines
 from earmark.analysis.similarity.neighbours import (
     choose_weight,
@@ -8,6 +11,7 @@ from earmark.analysis.similarity.neighbours import (
     n_best_vectors,
     nearest_others,
 )
+from earmark.model import Cancelled, Job
 
 PENALTY = 40.0
 
@@ -83,3 +87,16 @@ def test_folded_queries_land_by_their_own_group_and_strangers_nowhere():
     assert placed.sum() >= 15
     assert not placed[-1]
     assert (labels[scores.argmax(axis=1)] == labels[80:])[placed].all()
+
+
+def test_a_large_factorisation_stops_when_cancelled():
+    (job := Job()).cancel()
+    with pytest.raises(Cancelled):
+        LsiSpace.fit(own_vectors(grouped_fit(1, 600)[0]), factors=20, job=job)
+
+
+@pytest.mark.parametrize("count", [3, 17, 200])
+def test_wards_tree_equals_scipys(count):
+    squares = -grouped_fit(count, count)[0]
+    expected = hierarchy.linkage(squareform(np.sqrt(squares)), "ward")
+    np.testing.assert_allclose(ward_tree(squares, Job()), expected, rtol=1e-4)

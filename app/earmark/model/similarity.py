@@ -1,6 +1,7 @@
 """The settings and the axes of a similarity matrix."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -24,8 +25,15 @@ SHADES = ("#440154", "#472d7b", "#3b528b", "#2c728e", "#21918c", "#28ae80", "#5e
 
 Kind = Literal["steps", "clips", "marks"]
 
+# Words a tick of the named recording, with so many decimals.
+TimeWriter = Callable[[int, str, int], str]
+
 # Labelling every so many steps gives round times.
 _STRIDES = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600, 1200, 1800, 3600, MOST_MEMBERS)
+
+
+def elapsed_time(tick: int, _recording: str, decimals: int) -> str:
+    return format_time(tick, decimals=decimals)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +80,9 @@ class Axis:
             first = stop
         return bands
 
-    def labels(self, first: float, stop: float, most: float) -> list[tuple[float, str]]:
+    def labels(
+        self, first: float, stop: float, most: float, write_time: TimeWriter = elapsed_time
+    ) -> list[tuple[float, str]]:
         """(position, text) for the view from member `first` to `stop`, which has room for `most` of them."""
         room = (stop - first) / max(most, 1)
         bands = [(max(a, first), min(b, stop), name) for a, b, name in self.bands if a < stop and b > first]
@@ -88,11 +98,11 @@ class Axis:
         members = range(
             math.ceil((first - inset) / stride) * stride, min(math.ceil(stop - inset), len(self)), stride
         )
-        return [(member + inset, self._caption(self.marks[member])) for member in members]
+        return [(member + inset, self._caption(self.marks[member], write_time)) for member in members]
 
-    def _caption(self, mark: Annotation) -> str:
+    def _caption(self, mark: Annotation, write_time: TimeWriter) -> str:
         if self.kind == "clips":
             return PurePath(mark.recording).stem
         if self.kind == "marks":
-            return f"{mark.label} {format_time(mark.span.start, decimals=0)}".strip()
-        return format_time(mark.span.start, decimals=0 if mark.span.length >= SECOND else 2)
+            return f"{mark.label} {write_time(mark.span.start, mark.recording, 0)}".strip()
+        return write_time(mark.span.start, mark.recording, 0 if mark.span.length >= SECOND else 2)

@@ -9,8 +9,8 @@ from typing import IO
 
 import numpy as np
 
-from earmark.model import Annotation
-from earmark.model.similarity import SHADES, Axis
+from earmark.model import Annotation, Job
+from earmark.model.similarity import SHADES, Axis, TimeWriter
 from earmark.storage.labels.names import short_names
 from earmark.storage.labels.text import guard, one_line
 
@@ -28,17 +28,19 @@ class Legend:
     quantity: str
     low: float
     high: float
+    write_time: TimeWriter
 
 
 def write_csv(
-    file: IO[bytes], values: np.ndarray, rows: Sequence[Annotation], columns: Sequence[Annotation]
+    file: IO[bytes], values: np.ndarray, rows: Sequence[Annotation], columns: Sequence[Annotation], job: Job
 ) -> None:
     """Five columns describe a row's member, as in any of Earmark's CSV files. Its values follow."""
     names = short_names({mark.recording for mark in columns})
     headings = [guard(f"{names[mark.recording]} {mark.start:.3f}-{mark.end:.3f}") for mark in columns]
     file.write(_cells(["recording", "start", "end", "label", "score", *headings]) + b"\r\n")
     numbers = b",%.7g" * len(columns) + b"\r\n"
-    for mark, row in zip(rows, values, strict=True):
+    for done, (mark, row) in enumerate(zip(rows, values, strict=True)):
+        job.progress(done / len(rows), "Writing the matrix")
         times = f"{mark.start:.6f}", f"{mark.end:.6f}"
         file.write(_cells([guard(mark.recording), *times, guard(mark.label), f"{mark.score:.7g}"]))
         file.write(numbers % tuple(row.tolist()))
@@ -60,7 +62,7 @@ def write_png(file: IO[bytes], shades: np.ndarray, rows: Axis, columns: Axis, le
         (plot.xaxis, columns, plot.axvline, 90),
         (plot.yaxis, rows, plot.axhline, 0),
     ):
-        labels = axis.labels(0, len(axis), _LABELS_A_SIDE)
+        labels = axis.labels(0, len(axis), _LABELS_A_SIDE, legend.write_time)
         texts = [_short(text) for _, text in labels]
         side.set_ticks(
             [position for position, _ in labels], texts, rotation=turn, fontsize=8, parse_math=False

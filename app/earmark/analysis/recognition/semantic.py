@@ -44,7 +44,7 @@ class SemanticClassifier(Classifier):
         moments = np.stack([study[0] for study in studies])
         values, weight = Pairs.of(moments, None, job).delta_bic(None, method.n_best)
         factors = method.factors or round(_FACTOR_SHARE * len(moments))
-        space = LsiSpace.fit(n_best_vectors(values, n_best=method.n_best), factors=factors)
+        space = LsiSpace.fit(n_best_vectors(values, n_best=method.n_best), factors=factors, job=job)
         arrays = {
             "moments": moments,
             "members": np.eye(len(classes), dtype=np.float32)[labels],

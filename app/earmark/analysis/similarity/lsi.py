@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-# Below this many references, or above this share of them as factors, a full SVD is the quicker one.
-_FULL_SVD_SIZE = 500
-_FULL_SVD_SHARE = 0.15
+from earmark.model import Job
+
+# Finding every factor is the quicker way for few references, or for a large share of the factors. It cannot
+# be cancelled, so it is kept to sizes that take a second or two.
+_ALL_UP_TO, _ALL_ABOVE_SHARE, _ALL_AT_MOST = 500, 0.15, 2000
 _NEGLIGIBLE = 1e-6
 
 
@@ -20,20 +22,14 @@ class LsiSpace:
     references: np.ndarray
 
     @classmethod
-    def fit(cls, vectors: csr_array, *, factors: int) -> Self:
+    def fit(cls, vectors: csr_array, *, factors: int, job: Job | None = None) -> Self:
         """Factorise the references' own N-best vectors (equation 6), keeping at most `factors` factors."""
-        terms_by_clip = _summing_to_one(vectors).T
-        size = min(terms_by_clip.shape)
-        if size <= _FULL_SVD_SIZE or factors > _FULL_SVD_SHARE * size:
-            left, strengths, right = np.linalg.svd(terms_by_clip.toarray(), full_matrices=False)
-        else:
-            from scipy.sparse.linalg import svds
-
-            start = np.random.default_rng(0).standard_normal(size)
-            left, strengths, right = svds(terms_by_clip, factors, v0=start)
-        kept = np.argsort(-strengths, kind="stable")[:factors]
-        kept = kept[strengths[kept] > _NEGLIGIBLE * strengths.max()]
-        return cls(left[:, kept] / strengths[kept], right[kept].T)
+        clips_by_term = _summing_to_one(vectors)
+        # With X = U S Vᵀ, XᵀX has the eigenvalues S² and the eigenvectors V, and U S⁻¹ is X V S⁻².
+        squares, references = _eigenvectors(clips_by_term @ clips_by_term.T, factors, job or Job())
+        kept = np.argsort(-squares, kind="stable")[:factors]
+        kept = kept[squares[kept] > _NEGLIGIBLE**2 * squares.max()]
+        return cls(clips_by_term.T @ references[:, kept] / squares[kept], references[:, kept])
 
     def truncated(self, factors: int) -> Self:
         """The space of the strongest `factors` factors."""
@@ -48,6 +44,21 @@ def cosines(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """(rows, columns) cosines between positions. A clip that no factor reaches is like nothing: 0."""
     values = _unit_length(rows) @ _unit_length(columns).T
     return np.clip(values, -1, 1, out=values)
+
+
+def _eigenvectors(products: csr_array, count: int, job: Job) -> tuple[np.ndarray, np.ndarray]:
+    """The `count` largest eigenvalues and their vectors, or all of them, in no set order."""
+    size = products.shape[0]
+    if size <= _ALL_UP_TO or (size <= _ALL_AT_MOST and count > _ALL_ABOVE_SHARE * size):
+        return np.linalg.eigh(products.toarray())
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    def multiply(vector: np.ndarray) -> np.ndarray:
+        job.check()
+        return products @ vector
+
+    start = np.random.default_rng(0).standard_normal(size)
+    return eigsh(LinearOperator(products.shape, multiply, dtype=float), count, v0=start)
 
 
 def _summing_to_one(vectors: csr_array) -> csr_array:

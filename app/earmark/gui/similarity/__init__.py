@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from earmark.gui.actions import Action
 from earmark.gui.similarity.pairs import PairLink
-from earmark.gui.similarity.state import MatrixState
+from earmark.gui.similarity.state import MatrixState, time_writer
 from earmark.model import Annotation
 
 if TYPE_CHECKING:
@@ -88,10 +88,11 @@ class Similarity(QObject):
             f"{Path(matrix.rows[0].recording).stem if len(matrix.row_axis.bands) == 1 else 'similarity'}.png"
         )
         if path := window.opener.choose_target("Export Similarity Matrix", name, _FORMATS):
+            write_time = time_writer(window.marks, matrix)
             window.jobs.start(
                 f"similarity.export:{path}",
                 f"Writing {path.name}",
-                lambda _: matrix.save(path),
+                lambda job: matrix.save(path, write_time=write_time, job=job),
                 on_done=lambda _: window.messages.info(f"Wrote the matrix to {path}."),
             )
 

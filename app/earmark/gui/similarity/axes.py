@@ -13,7 +13,7 @@ from earmark.gui.similarity.shading import draw_cells, shade_colours
 from earmark.gui.theme import Colours, translucent
 from earmark.gui.timeline.drawing import indexed_image
 from earmark.model import Annotation
-from earmark.model.similarity import Axis
+from earmark.model.similarity import Axis, TimeWriter
 
 if TYPE_CHECKING:
     from earmark.workflows.similarity import Matrix
@@ -27,9 +27,10 @@ _MOST_DIVIDERS = 60
 _Align = Qt.AlignmentFlag
 
 
-def row_label_width(axis: Axis, metrics: QFontMetrics) -> int:
+def row_label_width(axis: Axis, metrics: QFontMetrics, write_time: TimeWriter) -> int:
     """Room for the groups' names, and for the members' own, which show on zooming in."""
-    return _widest(axis.labels(0, len(axis), 20) + axis.labels(len(axis) - 1, len(axis), 1), metrics)
+    labels = partial(axis.labels, write_time=write_time)
+    return _widest(labels(0, len(axis), 20) + labels(len(axis) - 1, len(axis), 1), metrics)
 
 
 def _widest(labels: list[tuple[float, str]], metrics: QFontMetrics) -> int:
@@ -46,22 +47,17 @@ class Figure:
     def __init__(
         self, painter: QPainter, matrix: "Matrix", cells: QRectF, area: QRectF, colours: Colours
     ) -> None:
-        self._painter, self._matrix, self._cells, self._area, self._colours = (
-            painter,
-            matrix,
-            cells,
-            area,
-            colours,
-        )
+        self._painter, self._matrix, self._colours = painter, matrix, colours
+        self._cells, self._area = cells, area
         self._metrics: QFontMetrics = painter.fontMetrics()
 
-    def paint(self, label_colour: Callable[[str], str]) -> None:
+    def paint(self, label_colour: Callable[[str], str], write_time: TimeWriter) -> None:
         cells, area, matrix = self._cells, self._area, self._matrix
         draw_cells(self._painter, matrix, cells, area)
         self._dividers()
         self._painter.setPen(QColor(self._colours.muted))
-        self._row_labels()
-        self._column_labels()
+        self._row_labels(write_time)
+        self._column_labels(write_time)
         self._colour_bar()
         left = QRectF(area.left() - _STRIP - 1, area.top(), _STRIP, area.height())
         below = QRectF(area.left(), area.bottom() + 1, area.width(), _STRIP)
@@ -82,15 +78,19 @@ class Figure:
         for x in map(self._x, _edges(self._matrix.column_axis, cells.left(), cells.right())):
             self._painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
 
-    def _row_labels(self) -> None:
+    def _row_labels(self, write_time: TimeWriter) -> None:
         line = self._metrics.height()
         most = self._area.height() / (line + 1)
-        for row, text in self._matrix.row_axis.labels(self._cells.top(), self._cells.bottom(), most):
+        for row, text in self._matrix.row_axis.labels(
+            self._cells.top(), self._cells.bottom(), most, write_time
+        ):
             place = QRectF(0, self._y(row) - line / 2, self._area.left() - _STRIP - 6, line)
             self._text(place, text, _Align.AlignRight)
 
-    def _column_labels(self) -> None:
-        labels = partial(self._matrix.column_axis.labels, self._cells.left(), self._cells.right())
+    def _column_labels(self, write_time: TimeWriter) -> None:
+        labels = partial(
+            self._matrix.column_axis.labels, self._cells.left(), self._cells.right(), write_time=write_time
+        )
         width = max(_widest(labels(self._area.width() / _NARROW_LABEL), self._metrics), _NARROW_LABEL)
         for column, text in labels(self._area.width() / width):
             top = self._area.bottom() + _STRIP + 2

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from earmark.gui.similarity.axes import Figure, plot_area, row_label_width
 from earmark.gui.similarity.shading import all_cells, mapped, outline
 from earmark.gui.theme import Theme, translucent
+from earmark.model.similarity import TimeWriter, elapsed_time
 
 if TYPE_CHECKING:
     from earmark.workflows.similarity import Matrix
@@ -46,6 +47,7 @@ class Canvas(QWidget):
         self.matrix: Matrix | None = None
         self.cells = QRectF()
         self.block: QRect | None = None
+        self.write_time: TimeWriter = elapsed_time
         self._theme = theme
         self._label_colour = label_colour
         self._message = ""
@@ -72,7 +74,9 @@ class Canvas(QWidget):
             self.block, self._pressed, self._grabbed = None, None, None
         self.matrix, self._message = matrix, message
         if matrix:
-            self._label_width = row_label_width(matrix.row_axis, QFontMetrics(self._small_font()))
+            self._label_width = row_label_width(
+                matrix.row_axis, QFontMetrics(self._small_font()), self.write_time
+            )
         self.setCursor(Qt.CursorShape.CrossCursor if matrix else Qt.CursorShape.ArrowCursor)
         self.redraw()
         self.block_changed.emit()
@@ -120,7 +124,8 @@ class Canvas(QWidget):
     def _paint_figure(self, painter: QPainter) -> None:
         if self.matrix:
             painter.setFont(self._small_font())
-            Figure(painter, self.matrix, self.cells, self.area, self._theme.colours).paint(self._label_colour)
+            figure = Figure(painter, self.matrix, self.cells, self.area, self._theme.colours)
+            figure.paint(self._label_colour, self.write_time)
         else:
             painter.setFont(self.font())
             painter.setPen(QColor(self._theme.colours.muted))

@@ -13,7 +13,7 @@ from earmark.gui.marks.entry import FloatingEntry, complete_labels
 from earmark.gui.similarity.canvas import Canvas
 from earmark.gui.similarity.controls import Controls
 from earmark.gui.similarity.pairs import PairLink
-from earmark.gui.similarity.state import MatrixState
+from earmark.gui.similarity.state import MatrixState, time_writer
 from earmark.gui.widgets import column, described, icon_button, label, row, tooltip
 from earmark.model import Annotation, Span, Status
 from earmark.model.similarity import Kind
@@ -45,6 +45,7 @@ class MatrixPanel(QWidget):
         layout.setContentsMargins(8, 6, 8, 4)
 
         state.changed.connect(self._show_matrix)
+        window.view.time_format_changed.connect(self._show_matrix)
         window.marks.tiers_changed.connect(self.canvas.redraw)
         self.canvas.pointed.connect(self._point)
         self.canvas.block_changed.connect(self._read_out)
@@ -98,6 +99,8 @@ class MatrixPanel(QWidget):
     def _show_matrix(self) -> None:
         if self._state.matrix is None and self.canvas.block:
             self._link.clear()
+        if self._state.matrix:
+            self.canvas.write_time = time_writer(self._window.marks, self._state.matrix)
         self.canvas.show_matrix(self._state.matrix, self._state.message)
 
     def _point(self, cell: QPoint | None) -> None:

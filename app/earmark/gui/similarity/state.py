@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status
-from earmark.model.similarity import Kind, MatrixSettings
+from earmark.model.similarity import Kind, MatrixSettings, TimeWriter
+from earmark.model.timecode import format_time
 
 if TYPE_CHECKING:
+    from earmark.gui.marks.store import MarkStore
     from earmark.gui.window import MainWindow
     from earmark.workflows.similarity import Matrix
     from earmark.workflows.similarity.comparison import Comparison
@@ -206,6 +208,13 @@ class MatrixState(QObject):
     def _end(self) -> None:
         """A sketch, or the matrix of an earlier choice, must not pass for the result."""
         self._show(self.matrix if self._outcome is None else None, self._outcome or "")
+
+
+def time_writer(store: "MarkStore", matrix: "Matrix") -> TimeWriter:
+    """In the user's time format as it is now, so that a job can use it too."""
+    names, style = {mark.recording for mark in matrix.rows + matrix.columns}, store.time_format
+    clocks = {name: store.clock_start(name) for name in names}
+    return lambda tick, name, decimals: format_time(tick, style, clocks[name], decimals=decimals)
 
 
 def _remembered(settings: QSettings) -> MatrixSettings:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError, ticks
@@ -72,10 +71,12 @@ def similarity(
         ticks(step) if step else None,
         [] if marks is None else _marks_on(sources + others, marks, tier, job),
     )
-    matrix = request.run(job.part(0, 0.95)).matrix(settings, job.part(0.95, 1))
+    # A table takes about as long to write as its values to compute.
+    ready = 0.5 if str(out).lower().endswith(".csv") else 0.95
+    matrix = request.run(job.part(0, ready)).matrix(settings, job.part(ready, ready))
     if out is not None:
-        job.progress(0.95, f"Writing {absolute(out).name}")
-        matrix.save(out)
+        job.progress(ready, f"Writing {absolute(out).name}")
+        matrix.save(out, job=job.part(ready, 1))
     return matrix
 
 
@@ -115,7 +116,7 @@ def _marks_on(
         marks = [mark for mark in marks if mark.tier in chosen]
     names = {mark.recording for mark in marks}
     # A path that leads to a file means that file, and no other of the same name.
-    matches = match_names({name for name in names if not Path(name).is_file()}, paths)
+    matches = match_names({name for name in names if not os.path.isfile(name)}, paths)
     matches |= {name: path for name in names if (path := str(absolute(name))) in paths}
     if len(paths) == 1:
         matches[""] = next(iter(paths))

@@ -35,7 +35,7 @@ class Comparison:
         job = job or Job()
         row_order, rows, column_order, columns = self._arranged(settings.order, job)
         job.check()
-        values, settings = measure(self.pairs, settings, lambda: self._references(job))
+        values, settings = measure(self.pairs, settings, lambda: self._references(job), job)
         job.check()
         _reorder(values, column_order)
         _reorder(values.T, row_order)
@@ -69,7 +69,7 @@ class Comparison:
 
     def _arranged(self, order: str, job: Job) -> tuple[np.ndarray, Axis, np.ndarray, Axis]:
         if order == "cluster":
-            column_order, clusters = cluster_order(self._references(job))
+            column_order, clusters = cluster_order(self._references(job), job)
             nearest = np.arange(len(self.rows)) if self.pairs.own else nearest_columns(self.pairs)
             row_order = np.argsort(np.argsort(column_order)[nearest], kind="stable")
             column_groups = [f"Cluster {number + 1}" for number in clusters]

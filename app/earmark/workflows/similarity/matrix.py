@@ -1,5 +1,6 @@
 """A finished similarity matrix, and its export."""
 
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -7,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from earmark.analysis.similarity.picture import Picture
-from earmark.model import Annotation, UsageError
+from earmark.model import Annotation, Job, UsageError
 from earmark.model.paths import PathLike, absolute
-from earmark.model.similarity import MEASURES, Axis, MatrixSettings
+from earmark.model.similarity import MEASURES, Axis, MatrixSettings, TimeWriter, elapsed_time
 from earmark.storage import matrices
 from earmark.storage.atomic import replacing
 from earmark.workflows.export import check_target
@@ -91,25 +92,28 @@ class Matrix:
             marks.append(replace(mark, score=float(others.max()), details=details))
         return marks
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, write_time: TimeWriter = elapsed_time, job: Job | None = None) -> None:
         """As a labelled picture (.png), the bare values (.npy), or a table of members and values (.csv)."""
-        path = absolute(path)
+        path, job = absolute(path), job or Job()
         check_output(path, [Path(name) for name in {mark.recording for mark in self.rows + self.columns}])
         with replacing(path) as draft, draft.open("wb") as file:
             if path.suffix.lower() == ".npy":
                 np.save(file, self.values)
             elif path.suffix.lower() == ".csv":
-                matrices.write_csv(file, self.values, self.nearest(), self.columns)
+                matrices.write_csv(file, self.values, self.nearest(), self.columns, job)
             else:
                 picture = self.picture
                 level = picture.level_for(max(self.values.shape) / _PNG_CELLS)
-                legend = matrices.Legend(self.description, self.quantity, picture.low, picture.high)
+                legend = matrices.Legend(
+                    self.description, self.quantity, picture.low, picture.high, write_time
+                )
                 matrices.write_png(file, picture.levels[level], self.row_axis, self.column_axis, legend)
+            job.check()
 
 
 def check_output(path: Path, inputs: list[Path]) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise UsageError(f"Cannot write a matrix as {path.name}: end the name in .png, .npy or .csv.")
-    if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+    if os.path.exists(path) and any(os.path.exists(other) and path.samefile(other) for other in inputs):
         raise UsageError(f"{path} is one of the inputs, and would be overwritten. Choose another name.")
     check_target(path, b"\x89PNG", b"\x93NUMPY")
