@@ -140,3 +140,21 @@ def test_five_real_examples_a_class_are_useful(tmp_path):
     marks = earmark.classify(tests, model)
     assert np.mean([mark.label == path.parent.name for mark, path in zip(marks, tests, strict=True)]) > 0.75
     assert earmark.classify(CORPUS / "meetings/trn03.flac", model)[0].label == "unknown"
+
+
+def test_a_folder_gives_what_its_files_give_alone_past_a_run_of_bad_ones(
+    model, job, told, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("earmark.workflows.classify._FILES_AT_ONCE", 3)
+    for name in "012":
+        (tmp_path / f"{name}.wav").write_text("no sound")
+    lengths = {"a": 1.5, "b": 12, "c": 0.05, "d": 0.8, "e": 1.5}
+    paths = [
+        write(tmp_path / f"{name}.wav", sound(CLASSES[n % 3], 30, lengths[name]))
+        for n, name in enumerate(lengths)
+    ]
+    together = earmark.classify(tmp_path, model, job=job)
+    assert len(told) == 4
+    alone = [earmark.classify(path, model, job=job)[0] for path in paths]
+    assert [(mark.recording, mark.label) for mark in together] == [(m.recording, m.label) for m in alone]
+    assert [mark.score for mark in together] == pytest.approx([mark.score for mark in alone], abs=1e-4)

@@ -1,16 +1,18 @@
 """Names the class of clips or marks, or finds the classes along recordings."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from earmark.analysis.recognition.clip import Clip
 from earmark.analysis.recognition.detection import detect_events
 from earmark.analysis.recognition.recogniser import Recogniser, Verdict
+from earmark.analysis.threads import spread
 from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
-from earmark.audio.timeline import GIL_BOUND
-from earmark.model import Annotation, Job, Source, Span, Status, UsageError
+from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError
 from earmark.model.paths import PathLike, Paths
 from earmark.model.recognition import ORIGIN, THRESHOLD, TIER, UNKNOWN, hinted
 from earmark.workflows.batch import each_source
@@ -27,6 +29,7 @@ from earmark.workflows.models import load_model
 from earmark.workflows.recordings import open_recording
 
 RUNNER_UP_COLUMNS = ("second", "second_score", "third", "third_score")
+_FILES_AT_ONCE, _BATCH = 256, 8
 
 
 def classify(
@@ -86,6 +89,13 @@ def _check(
         raise UsageError(f"The threshold is above 0 and at most 1, not {threshold}.")
 
 
+class _Heard(NamedTuple):
+    """A file's mark, which is finished unless its clip is still `waiting` to be judged."""
+
+    mark: Annotation
+    waiting: list[Clip]
+
+
 @dataclass(frozen=True)
 class Judge:
     """A model, and how to apply it. Each recording's marks also go to `job.on_partial`."""
@@ -98,18 +108,24 @@ class Judge:
         hinted(self.model.classes, self.hint)
 
     def files(self, sources: Sequence[Source], job: Job) -> list[Annotation]:
-        def judge_file(source: Source, own_job: Job) -> list[Annotation]:
-            span, clip = whole_file(source, self.model.method, own_job)
-            mark = Annotation(str(source.path), span)
+        """Short clips are read a good many at a time, and then judged in batches, which is quicker."""
+        marks: list[Annotation] = []
+        for first in range(0, len(sources), _FILES_AT_ONCE):
+            stop = min(first + _FILES_AT_ONCE, len(sources))
+            reading = job.part(first / len(sources), stop / len(sources)).without_partials()
             try:
-                pieces = file_pieces(clip, source)
-                # Judging a short clip is many small steps, so it takes turns with decoding the next.
-                with GIL_BOUND if len(pieces) == 1 else nullcontext():
-                    return [self._named(mark, self._verdict(pieces))]
-            except Inaudible as error:
-                return [self._unheard(mark, error, job)]
-
-        return [own[0] for own in each_source(sources, judge_file, job=job)]
+                heard = each_source(sources[first:stop], self._hear, job=reading)
+            except EarmarkError as error:
+                # None of these could be read. That ends the job only if it is so of all the files.
+                if isinstance(error, UsageError) or (stop == len(sources) and not marks):
+                    raise
+                job.on_skip(error)
+                continue
+            batches = [heard[place : place + _BATCH] for place in range(0, len(heard), _BATCH)]
+            for mark in chain(*spread(partial(self._judge_batch, job=job), batches)):
+                marks.append(mark)
+                job.on_partial([mark])
+        return marks
 
     def marks(self, marks: Mapping[Source, Sequence[Annotation]], job: Job) -> list[Annotation]:
         """New marks on the same spans. A mark's own label is kept in `details`, as `was`."""
@@ -139,6 +155,28 @@ class Judge:
             return str(recording.path), self._events(recording, within, threshold, own_job.part(0.3, 1))
 
         return each_source(sources, detect_in, job=job)
+
+    def _hear(self, source: Source, job: Job) -> _Heard:
+        span, clip = whole_file(source, self.model.method, job)
+        mark = Annotation(str(source.path), span)
+        try:
+            pieces = file_pieces(clip, source)
+        except Inaudible as error:
+            return _Heard(self._unheard(mark, error, job), [])
+        # A long clip is a batch by itself, and too large to keep waiting.
+        return (
+            _Heard(mark, pieces) if len(pieces) == 1 else _Heard(self._named(mark, self._verdict(pieces)), [])
+        )
+
+    def _judge_batch(self, batch: Sequence[_Heard], job: Job) -> list[Annotation]:
+        job.check()
+        clips = [clip for _, waiting in batch for clip in waiting]
+        if not clips:
+            return [mark for mark, _ in batch]
+        descriptions = [[each] for each in self.model.classifier.describe(clips)]
+        peaks = [[clip.peak] for clip in clips]
+        verdicts = iter(self.model.verdicts(descriptions, peaks, hint=self.hint, closed=self.closed))
+        return [self._named(mark, next(verdicts)) if waiting else mark for mark, waiting in batch]
 
     def _events(
         self, recording: Recording, within: Span | None, threshold: float, job: Job

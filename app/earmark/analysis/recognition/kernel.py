@@ -7,6 +7,7 @@ left to choose.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,7 +26,7 @@ _ASPECTS = [slice(end - size, end) for end, size in zip(_ENDS, texture.ASPECTS.v
 _RIDGE = 0.1
 # For each weight of the voice: the share of a class's usual output that a clip needs in order to fit, and how
 # much more for being far from its examples. A voice strays further from its examples than a sound does.
-_BOUNDS = {1.5: (0.24, 0.0), 0.3: (0.3, 0.15), 0.03: (0.36, 0.3)}
+_BOUNDS = {1.5: (0.24, 0.0), 0.3: (0.32, 0.32), 0.03: (0.36, 0.4)}
 # The voice depends least on the microphone, so it gets the most weight that costs no more log loss than this.
 _TOLERANCE = 0.01
 _SHARPNESSES = (4, 6, 9, 13, 20)
@@ -46,6 +47,31 @@ class _Ridge(NamedTuple):
     held_out: np.ndarray
     loss: float
     sharpness: float
+
+
+class _Examples:
+    """Standardised textures, laid out so that a single clip is quickly compared with them all."""
+
+    def __init__(self, textures: np.ndarray) -> None:
+        self._aspects = [np.ascontiguousarray(textures[:, aspect].T) for aspect in _ASPECTS]
+        self._half_squares = np.ascontiguousarray(_half_squares(textures).T)
+
+    def likeness(self, textures: np.ndarray) -> np.ndarray:
+        """(textures, examples): the mean of a Gaussian kernel for each aspect, so that none can veto."""
+        total, halves = (
+            np.zeros((len(textures), self._half_squares.shape[1]), np.float32),
+            _half_squares(textures),
+        )
+        for number, aspect in enumerate(_ASPECTS):
+            exponent = textures[:, aspect] @ self._aspects[number]
+            exponent -= halves[:, number, None]
+            exponent -= self._half_squares[number]
+            total += np.exp(exponent.clip(-20, 0, out=exponent), out=exponent)
+        return total / len(_ASPECTS)
+
+
+def _half_squares(textures: np.ndarray) -> np.ndarray:
+    return np.add.reduceat(textures * textures, [aspect.start for aspect in _ASPECTS], axis=1) / 2
 
 
 class KernelClassifier(Classifier):
@@ -107,7 +133,7 @@ class KernelClassifier(Classifier):
             # Two examples then lie one apart in each aspect, on average.
             scale[aspect] *= np.sqrt(2 * (aspect.stop - aspect.start))
         examples = (textures - centre) / scale
-        likeness, voice_likeness = _likeness(examples, examples), vectors @ vectors.T
+        likeness, voice_likeness = _Examples(examples).likeness(examples), vectors @ vectors.T
         fits = []
         for done, weight in enumerate(_BOUNDS):
             job.progress(0.55 + 0.15 * done, "Weighing voice against texture")
@@ -136,7 +162,7 @@ class KernelClassifier(Classifier):
     def judge(self, descriptions: Sequence[Description]) -> tuple[np.ndarray, np.ndarray]:
         arrays = self.arrays
         textures = (np.stack([each.texture for each in descriptions]) - arrays["centre"]) / arrays["scale"]
-        likeness = _likeness(textures, arrays["examples"])
+        likeness = self._examples.likeness(textures)
         background = Mixture(arrays["weights"], arrays["means"], arrays["variances"])
         vectors = voice.supervectors(background, [each.frames for each in descriptions])
         vectors = voice.directions(vectors, arrays["voice_centre"].ravel())
@@ -150,6 +176,10 @@ class KernelClassifier(Classifier):
             (arrays["kind_limits"] - (textures @ arrays["kinds"])[:, None]).min(axis=2),
         ]
         return arrays["sharpness"] * outputs, _ODDS_PER_MARGIN * np.min(margins, axis=0)
+
+    @cached_property
+    def _examples(self) -> _Examples:
+        return _Examples(self.arrays["examples"])
 
 
 def _kind_arrays(
@@ -174,18 +204,6 @@ def _kind_limits(kinds: np.ndarray) -> np.ndarray:
     return np.where(usual > _KIND_LINE, _NO_LIMIT, np.maximum(reach, _KIND_LINE))
 
 
-def _likeness(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """(rows, columns): the mean of a Gaussian kernel for each aspect, so that no one of them can veto."""
-    total = np.zeros((len(rows), len(columns)), np.float32)
-    for aspect in _ASPECTS:
-        a, b = rows[:, aspect], columns[:, aspect]
-        exponent = a @ b.T
-        exponent -= np.einsum("ij,ij->i", a, a)[:, None] / 2
-        exponent -= np.einsum("ij,ij->i", b, b) / 2
-        total += np.exp(exponent.clip(-20, 0, out=exponent), out=exponent)
-    return total / len(_ASPECTS)
-
-
 def _ridge(kernel: np.ndarray, members: np.ndarray, voice_weight: float) -> _Ridge:
     """Rows come in pairs, an example and its roughened copy, which are held out together."""
     kernel[np.diag_indices_from(kernel)] += _RIDGE
@@ -203,9 +221,11 @@ def _ridge(kernel: np.ndarray, members: np.ndarray, voice_weight: float) -> _Rid
 
 def _distances(likeness: np.ndarray, members: np.ndarray) -> np.ndarray:
     """(rows, classes): how far the nearest few examples of each class are. A likeness of 0 does not count."""
-    nearest = [np.sort(likeness[:, own > 0], axis=1)[:, -_NEIGHBOURS:] for own in members.T]
-    means = np.stack([each.sum(axis=1) / np.count_nonzero(each, axis=1) for each in nearest], axis=1)
-    return 1e-3 - np.log(means)
+    nearest = np.zeros((len(likeness), members.shape[1], _NEIGHBOURS), np.float32)
+    for label, own in enumerate(members.T > 0):
+        best = np.sort(likeness[:, own])[:, -_NEIGHBOURS:]
+        nearest[:, label, : best.shape[1]] = best
+    return 1e-3 - np.log(nearest.sum(axis=2) / np.count_nonzero(nearest, axis=2))
 
 
 def _usual(values: np.ndarray, labels: np.ndarray, *, least: float) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -100,8 +101,24 @@ class Recogniser:
         self, descriptions: Sequence[Any], peaks: Sequence[float], *, hint: str | None, closed: bool
     ) -> Verdict:
         """On the pieces of one clip, of which the louder count more. If `closed`, some class always fits."""
+        return self.verdicts([descriptions], [peaks], hint=hint, closed=closed)[0]
+
+    def verdicts(
+        self,
+        descriptions: Sequence[Sequence[Any]],
+        peaks: Sequence[Sequence[float]],
+        *,
+        hint: str | None,
+        closed: bool,
+    ) -> list[Verdict]:
+        """The `verdict` on each of several clips, which is quicker than one by one."""
+        bounds = np.cumsum([len(own) for own in peaks])[:-1]
+        logits, fits = (np.split(each, bounds) for each in self.judge([*chain(*descriptions)], hint))
+        return [self._pooled(*clip, closed) for clip in zip(logits, fits, peaks, strict=True)]
+
+    def _pooled(self, logits: np.ndarray, fits: np.ndarray, peaks: Sequence[float], closed: bool) -> Verdict:
         weights = softmax(0.07 * np.array(peaks))[:, None]
-        logits, fits = ((weights * each).sum(axis=0) for each in self.judge(descriptions, hint))
+        logits, fits = (weights * logits).sum(axis=0), (weights * fits).sum(axis=0)
         shares = softmax(logits)
         order = [number for number in np.argsort(-logits, kind="stable") if np.isfinite(logits[number])]
         fit = 1.0 if closed else 1 / (1 + np.exp(-fits[order[0]]))

@@ -56,7 +56,8 @@ _QUARTERS = _pooling(indexed.MEL_BANDS, 4)
 _TWELFTHS = _pooling(indexed.MEL_BANDS, 12)
 _ENVELOPES = INVERSE_DCT @ _pooling(MFCC_BANDS, 8)
 # From single harmonics up to formants.
-_RIPPLES = [_blurring(a) - _blurring(b) for a, b in [(0.1, 0.8), (0.8, 1.6), (1.6, 3.5), (3.5, 8)]]
+_RIPPLES = np.stack([_blurring(a) - _blurring(b) for a, b in [(0.1, 0.8), (0.8, 1.6), (1.6, 3.5), (3.5, 8)]])
+_RIPPLE_LAGS = (1, 2, 4, 12)
 
 
 def textures(mfcc: np.ndarray, mel: np.ndarray) -> np.ndarray:
@@ -94,8 +95,8 @@ def _same_length(mfcc: np.ndarray, mel: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(clips, 1, n): the mean of (clips, frames, n) over frames with (clips, frames) weights."""
-    return (weights / (weights.sum(axis=1, keepdims=True) + 1e-9))[:, None] @ values
+    """(..., 1, n): the mean of (..., frames, n) over frames, with (..., frames) weights."""
+    return weights[..., None, :] @ values / (weights.sum(axis=-1)[..., None, None] + 1e-9)
 
 
 def _correlations(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -183,22 +184,39 @@ def _modulation_filters(size: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]:
     """At each scale of spectral detail: how strong it is, how quickly it changes, and which way it glides."""
-    strengths, changes, drifts = [], [], []
-    for bandpass in _RIPPLES:
-        ripple = spectra @ bandpass
-        square = ripple * ripple
-        energy = _mean(square, loudness) @ _QUARTERS + 0.01
-        strengths += [
-            np.log(energy),
-            np.log(_mean(ripple, loudness) ** 2 @ _QUARTERS + 0.01),
-            np.arcsinh(_mean(square * ripple, loudness) @ _QUARTERS / energy**1.5),
-        ]
-        for lag in (1, 2, 4, 12):
-            step = ripple[:, lag:] - ripple[:, :-lag]
-            step *= step
-            both = np.minimum(loudness[:, lag:], loudness[:, :-lag])
-            changes.append(np.log((_mean(step, both) @ _QUARTERS + 0.01) / energy))
-        early, late = ripple[:, :-2], ripple[:, 2:]
-        glide = (late[..., 1:] * early[..., :-1] - late[..., :-1] * early[..., 1:]) @ _QUARTERS[1:] / energy
-        drifts += [_mean(glide, loudness[:, 1:-1]), np.log(_mean(abs(glide), loudness[:, 1:-1]) + 1e-3)]
-    return [*strengths, *changes, *drifts]
+    # One clip's arrays stay in the processor's cache, and a batch's would not.
+    return [np.stack(part) for part in zip(*map(_clip_ripples, spectra, loudness), strict=True)]
+
+
+def _clip_ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]:
+    """Three arrays of (scales, measures, quarters)."""
+    ripple = spectra @ _RIPPLES
+    scratch = ripple * ripple
+    energy = _mean(scratch, loudness) @ _QUARTERS + 0.01
+    scratch *= ripple
+    strengths = [
+        np.log(energy),
+        np.log(_mean(ripple, loudness) ** 2 @ _QUARTERS + 0.01),
+        np.arcsinh(_mean(scratch, loudness) @ _QUARTERS / energy**1.5),
+    ]
+    changes = []
+    for lag in _RIPPLE_LAGS:
+        step = np.subtract(ripple[:, lag:], ripple[:, :-lag], out=scratch[:, lag:])
+        changes.append(_mean(np.square(step, out=step), np.minimum(loudness[lag:], loudness[:-lag])))
+    glide = _glides(ripple) / energy
+    return [
+        np.hstack(strengths),
+        np.log((np.hstack(changes) @ _QUARTERS + 0.01) / energy),
+        np.hstack([_mean(glide, loudness[1:-1]), np.log(_mean(abs(glide), loudness[1:-1]) + 1e-3)]),
+    ]
+
+
+def _glides(ripple: np.ndarray) -> np.ndarray:
+    """(scales, frames - 2, quarters): how much more the ripple moves a band up than down, over two frames."""
+    # Frames laid end to end make long, quick loops. The products that straddle two frames are left out.
+    flat, bands = ripple.reshape(len(ripple), -1), ripple.shape[2]
+    early, late = flat[:, : -2 * bands], flat[:, 2 * bands :]
+    products = np.empty_like(early)
+    np.multiply(late[:, 1:], early[:, :-1], out=products[:, 1:])
+    products[:, 1:] -= late[:, :-1] * early[:, 1:]
+    return products.reshape(len(ripple), -1, bands)[..., 1:] @ _QUARTERS[1:]
