@@ -22,7 +22,7 @@ from earmark.storage.labels.formats import FORMATS
 from earmark.workflows.convert import read_marks, write_marks
 from tests import support
 from tests.benchmarks.harness import EARMARK, empty_cache, report
-from tests.benchmarks.review import private_window
+from tests.benchmarks.review import longest_freeze, private_window
 from tests.gui.gestures import open_file, settle
 from tests.review.making import many_hits
 
@@ -85,18 +85,20 @@ def main():
         _application, _collector = QApplication([]), prepare_interpreter()
         with private_window(folder) as window:
             open_file(window, project)
+            freezes = []
             for name, path in paths.items():
-                timed(
-                    f"{name}: export in the window",
-                    export_in,
-                    window,
-                    name,
-                    path.with_name(f"out-{path.name}"),
-                )
+                with longest_freeze(freezes):
+                    timed(
+                        f"{name}: export in the window", export_in, window, name, folder / f"out-{path.name}"
+                    )
+            report("Longest freeze while exporting", max(freezes), "ms", at_most=100)
+            freezes = []
             for name, path in paths.items():
                 window.commands["project.new"].trigger()
                 open_file(window, path if name == "wav" else recording)
-                timed(f"{name}: import in the window, until saved and drawn", import_in, window, path)
+                with longest_freeze(freezes):
+                    timed(f"{name}: import in the window, until saved and drawn", import_in, window, path)
+            report("Longest freeze while importing", max(freezes), "ms", at_most=100)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.launch import prepare_interpreter
@@ -21,7 +21,7 @@ from earmark.model import Span, Status
 from earmark.workflows.project import add_results
 from tests.benchmarks.harness import empty_cache, report
 from tests.gui.device import FakeSounddevice
-from tests.gui.gestures import open_file, settle, wait_until
+from tests.gui.gestures import open_file, pause, press, settle, wait_until
 from tests.review.making import many_hits
 
 HOUR = 3600
@@ -33,6 +33,18 @@ def milliseconds(work):
     work()
     QApplication.processEvents()
     return 1000 * (time.perf_counter() - start)
+
+
+@contextmanager
+def longest_freeze(freezes):
+    """Appends the longest time, in milliseconds, for which the window answered nothing during the block."""
+    beats = [time.perf_counter()]
+    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    yield
+    timer.stop()
+    freezes.append(1000 * np.diff([*beats, time.perf_counter()]).max())
 
 
 @contextmanager
@@ -54,14 +66,16 @@ def open_project(window, path):
     wait_until(lambda: window.marks.path == path)
 
 
-def opening(window, path):
-    times = []
+def opening(window, path, title, at_most):
+    times, freezes = [], []
     for _ in range(3):
         window.commands["project.new"].trigger()
         settle(window)
-        times.append(milliseconds(lambda: open_project(window, path)))
-        settle(window)
-    return statistics.median(times) / 1000
+        with longest_freeze(freezes):
+            times.append(milliseconds(lambda: open_project(window, path)))
+            settle(window)
+    report(f"{title}: open", statistics.median(times) / 1000, "s", at_most=at_most)
+    report(f"{title}: longest freeze while opening", statistics.median(freezes), "ms", at_most=100)
 
 
 def many_marks(window, folder, recording, count):
@@ -75,7 +89,7 @@ def many_marks(window, folder, recording, count):
         marks = [replace(mark, label=f"Line {round(mark.score * 1e7)}") for mark in marks]
     add_results(marks, path := folder / f"{count}.earmark")
     window.commands["panel.Marks"].trigger()
-    report(f"{title}: open", opening(window, path), "s", at_most=1)
+    opening(window, path, title, at_most=1)
     (table,) = [table for table in window.findChildren(MarksTable) if table.isVisible()]
     sorts = [
         milliseconds(lambda column=column: table.view.sortByColumn(column, Qt.SortOrder.DescendingOrder))
@@ -104,6 +118,28 @@ def many_marks(window, folder, recording, count):
         f"{title}: edit (median of the slowest kind)", max(map(statistics.median, times)), "ms", at_most=30
     )
     report(f"{title}: undo", statistics.median(milliseconds(store.undo) for _ in range(75)), "ms", at_most=30)
+    whole_project(window, title, some[0])
+
+
+def whole_project(window, title, mark):
+    """What concerns all the marks, or all their labels."""
+    store, commands = window.marks, window.commands
+    store.select([mark.id])
+    steps = {
+        "ask for a label": commands["marks.relabel"].trigger,
+        "type it": lambda: press(window, "L", "Escape", "Escape"),
+        "select all": lambda: store.select(store.contents.marks),
+        "accept all": lambda: store.set_status(store.selected, Status.ACCEPTED),
+        "undo that": store.undo,
+        "delete all": commands["marks.delete"].trigger,
+        "undo this": store.undo,
+    }
+    for what, step in steps.items():
+        with longest_freeze(freezes := []):
+            QTimer.singleShot(10, step)
+            pause(0.02)
+            settle(window)
+        report(f"{title}: longest freeze to {what}", freezes[0], "ms", at_most=100)
 
 
 def panning(window, recording):
@@ -131,7 +167,7 @@ def many_recordings(window, folder, recording):
         name.parent.mkdir(parents=True, exist_ok=True)
         name.write_text(name.name)
     add_results(many_hits(30_000, [recording, *map(str, names)]), folder / "archive" / "p.earmark")
-    report("10,000 recordings: open", opening(window, folder / "archive" / "p.earmark"), "s", at_most=2)
+    opening(window, folder / "archive" / "p.earmark", "10,000 recordings", at_most=2)
     window.commands["project.new"].trigger()
     moved = (folder / "archive").rename(folder / "moved")
     report(

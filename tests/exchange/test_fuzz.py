@@ -35,8 +35,9 @@ _INSERTS = [
 ]
 _INSERTS += [b"nan", b"inf", b"1e999", b"9" * 400, b"null", b"[]", b"true", b"\\ud800", b"-->", "²٣".encode()]
 _TYPED = {
-    "audition": "Name\tStart\tDuration\tTime Format\na\t1:16.655\t0:01.000\tdecimal\nb\t480\t0\t48000 Hz\n"
-    "c\t0:00:01:12\t0:00:00:00\t25 fps\n",
+    "audition": "Name\tStart\tDuration\tTime Format\n"
+    "The news at the top of the hour\t1:16.655\t0:01.000\tdecimal\n"
+    "The weather for the weekend\t480\t0\t48000 Hz\nc\t0:00:01:12\t0:00:00:00\t25 fps\n",
     "reaper": "#,Name,Start,End,Length\nR1,a,0.000,86.000,86.000\nM1,b,1:07.000,,\n",
     "spreadsheet": "Title\nStart;End;Label;Score\n1.234,5;0:30:00,5;a;0,5\n",
 }

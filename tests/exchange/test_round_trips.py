@@ -63,7 +63,7 @@ def test_csv_holds_everything_to_the_sample(folder, marks, format):
 def test_times_and_labels_come_back(folder, format, tolerance, marks):
     # Audacity has no quoting, so this one kind of label is taken for a spreadsheet's.
     assume(format != "audacity" or not any(re.fullmatch(r'".*"".*"', each.label, re.S) for each in marks))
-    title, found = read_labels(written(marks, folder, format))
+    title, found, _ = read_labels(written(marks, folder, format))
     assert title == FORMATS[format].title or not marks
     spelling = str if format in ("textgrid", "eaf") else lambda label: " ".join(label.split())
     assert_same_places(found, marks, tolerance, spelling)

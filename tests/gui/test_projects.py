@@ -78,6 +78,7 @@ def test_a_new_project_keeps_the_unnamed_one_for_restoring(window):
     window.commands["project.restore"].trigger()
     settle(window)
     window.findChild(RecoveryDialog).accept()
+    settle(window)
     assert window.marks.count() == 1
 
 

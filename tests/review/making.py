@@ -40,6 +40,8 @@ def furnish(path):
     """A project with a row in every table. `version-1.earmark` was made by this."""
     recording = str(path.with_name("été 查找.wav"))
     with Project(path, create=True) as project:
+        project.set_view("time_format", "smpte25")
+        project.set_view("floors", {"Jingles": 0.5})
         with project.edit("Furnish") as draft:
             items.add_recordings(draft, [Source(path.with_name("été 查找.wav"), 2, 1)])
             items.add_tier(draft, Tier("Chapters", "#0072b2", hidden=True, locked=True))
@@ -55,5 +57,4 @@ def furnish(path):
             marks.remove(draft, [ids[2]])
             items.put_jingles(draft, [Jingle("ident", np.linspace(-1, 1, 9, dtype=np.float32), 8000)])
             items.keep(draft, "voice", "Host", b"\0\1\2")
-        project.save_view({"time_format": "smpte25", "floors": {"Jingles": 0.5}})
     return path

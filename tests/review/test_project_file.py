@@ -110,7 +110,7 @@ def test_a_second_window_sees_edits_and_undo_never_overwrites_them(tmp_path, sto
     (first,) = store.add([note(0, 1, "first")])
     store.add([note(2, 3, "second")])
     with Project(path) as other, other.edit("Relabel") as draft:
-        marks.relabel(draft, [first], "theirs")
+        marks.set_text(draft, [first], "label", "theirs")
     store.sync()
     assert store.labels() == ["second", "theirs"]
     store.undo()
@@ -129,6 +129,7 @@ def test_a_project_that_another_program_has_locked_is_synced_later(tmp_path, sto
         store.sync()
     assert (len(read_project(path)), store.failures) == (1, [])
     store.sync()
+    store.settle()
     assert read_project(path) == []
 
 

@@ -154,10 +154,8 @@ def test_keeping_a_listing_in_order_equals_sorting_it_anew(store, key):
 
 def test_an_edit_repaints_the_rows_that_it_changes(table, store, qtbot, monkeypatch):
     qtbot.wait(20)
-    painted, text = set(), table.model.text
-    monkeypatch.setattr(
-        table.model, "text", lambda mark, column: painted.add(mark.label) or text(mark, column)
-    )
+    painted, mark = set(), table.model.mark
+    monkeypatch.setattr(table.model, "mark", lambda row: painted.add(mark(row).label) or mark(row))
     store.relabel([table.model.mark_id(1)], "Renamed")
     qtbot.waitUntil(lambda: "Renamed" in painted)
     sort(table, "label")

@@ -1,8 +1,10 @@
 """Sorts the paths that the user chooses, drops or names into recordings and other kinds of file."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from earmark.model import EarmarkError, Job, Source
 
@@ -12,11 +14,14 @@ _SLICE = 250
 
 @dataclass(frozen=True)
 class Handler:
-    """`accepts` runs in a worker. A `first` handler goes before the recordings, and the others after them."""
+    """`accepts` and `load` run in a worker, and `open` gets the path or what `load` made of it.
+
+    A handler that loads goes before the recordings, and the others after them.
+    """
 
     accepts: Callable[[Path], bool]
-    open: Callable[[Path], object]
-    first: bool
+    open: Callable[[Any], object]
+    load: Callable[[Path], object] | None
 
 
 @dataclass
@@ -25,7 +30,7 @@ class Intake:
 
     given: list[Path] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
-    others: list[tuple[Handler, Path]] = field(default_factory=list)
+    others: list[tuple[Handler, Any]] = field(default_factory=list)
     first_readable: Source | None = None
 
     @property
@@ -40,8 +45,10 @@ def sort_paths(
     for path in paths:
         job.check()
         try:
-            if handler := next((each for each in handlers if path.is_file() and each.accepts(path)), None):
-                intake.others.append((handler, path))
+            if handler := next(
+                (each for each in handlers if os.path.isfile(path) and each.accepts(path)), None
+            ):
+                intake.others.append((handler, handler.load(path) if handler.load else path))
             else:
                 intake.given.append(path)
         except EarmarkError as error:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote_to_bytes
 
 from PySide6.QtCore import Signal
@@ -70,10 +70,14 @@ class Opener(Chooser):
         self._settings.remove("recent")
 
     def add_handler(
-        self, accepts: Callable[[Path], bool], open: Callable[[Path], object], *, first: bool = False
+        self,
+        accepts: Callable[[Path], bool],
+        open: Callable[[Any], object],
+        *,
+        load: Callable[[Path], object] | None = None,
     ) -> None:
         """Let another kind of file come by drop, from the command line and from the recent files."""
-        self._handlers.append(Handler(accepts, open, first))
+        self._handlers.append(Handler(accepts, open, load))
 
     def source_of(self, name: str) -> Source:
         entry = self._store.recording(name)
@@ -85,7 +89,7 @@ class Opener(Chooser):
             self._requests += 1
             self._jobs.start(
                 f"sort {self._requests}",
-                "Looking for recordings",
+                f"Opening {given[0].name}" if len(given) == 1 else "Looking for recordings",
                 partial(sort_paths, given, self._handlers, track, channel),
                 on_done=partial(self._take_in, self._requests),
             )
@@ -149,23 +153,24 @@ class Opener(Chooser):
         """All the slices of a request are one step to undo."""
         sources = list(map(self._keeping_choice, sources))
         self._store.edit(
-            "Add Recordings", lambda draft: items.add_recordings(draft, sources), ("add", request)
+            "Add Recordings", lambda draft: items.add_recordings(draft, sources), ("add", request), wait=False
         )
         if not self._view.recording and not self._opening and request == self._requests:
             self.show(self._keeping_choice(shown) if shown else sources[0])
 
     def _announce_many(self, intake: Intake) -> None:
         if intake.sources and self._store.recording(str(intake.sources[-1].path)):
-            self._messages.info(f"Added {counted(len(intake.sources), 'recording')}.")
+            added = f"Added {counted(len(intake.sources), 'recording')}."
+            self._store.when_saved(partial(self._messages.info, added))
             for path in intake.given[:_MOST_RECENT][::-1]:
                 self.remember(path)
         self._hand_over(intake, first=False)
 
     def _hand_over(self, intake: Intake, *, first: bool) -> None:
-        for handler, path in intake.others:
+        for handler, given in intake.others:
             try:
-                if handler.first == first:
-                    handler.open(path)
+                if bool(handler.load) == first:
+                    handler.open(given)
             except EarmarkError as error:
                 self._messages.report(error)
 

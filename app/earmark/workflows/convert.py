@@ -10,10 +10,10 @@ from earmark.model.wording import counted
 from earmark.storage.labels.formats import looks_like_labels, read_cues, read_labels
 from earmark.storage.labels.text import quoted
 from earmark.storage.project import Entry, Filter, Project
-from earmark.storage.project.rows import in_bulk
+from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.export import Exported, check_output, write_marks
-from earmark.workflows.matching import locate, new_marks, reassigned
-from earmark.workflows.project import is_project
+from earmark.workflows.matching import locate, reassigned
+from earmark.workflows.project import add_marks, is_project
 
 __all__ = [
     "Exported",
@@ -23,6 +23,8 @@ __all__ = [
     "looks_like_labels",
     "read_cues",
     "read_marks",
+    "read_sheet",
+    "reassigned",
     "write_marks",
 ]
 
@@ -34,14 +36,19 @@ def read_marks(path: PathLike, *, recordings: Iterable[PathLike] | None = None) 
     names that mean one of them become its path, and marks that name none go to the only one.
     """
     path = absolute(path)
-    marks = _read(path)[0]
+    marks = read_sheet(path, Job(on_notice=lambda _: None))
     if recordings is None:
-        return marks
+        return list(marks)
     known = [str(absolute(recording)) for recording in recordings]
-    found = locate({mark.recording for mark in marks}, path, known)
+    found = locate(set(marks.recording), path, known)
     if len(known) == 1:
         found[""] = known[0]
     return reassigned(marks, found)
+
+
+def read_sheet(path: Path, job: Job) -> Sheet:
+    """As `read_marks`, in columns. It gives notice if it had to guess the encoding."""
+    return _read(path, job)[0]
 
 
 @in_bulk()
@@ -64,9 +71,7 @@ def convert(
         raise UsageError(f"{out} is also the input. Choose another name, so that nothing is lost.")
     marks, entries = _gather(files, recordings, tiers, job.part(0, 0.5), needs_sound=chosen.write is None)
     if chosen.name == "project":
-        return write_marks(
-            new_marks(marks, read_marks(out) if is_project(absolute(out)) else []), out, format, job=job
-        )
+        return Exported(add_marks(marks, out), (absolute(out),))
     clocks = {entry.name: entry.clock_start for entry in entries if entry.clock_start is not None}
     sources = [entry.source for entry in entries]
     return write_marks(marks, out, format, sources=sources, clock_starts=clocks, job=job.part(0.5, 1))
@@ -74,53 +79,55 @@ def convert(
 
 def gather(labels: Paths, *, recordings: Paths = (), tiers: Iterable[str] = (), job: Job) -> list[Annotation]:
     """The marks that `convert` would be given."""
-    return _gather(_listed(labels), recordings, tiers, job, needs_sound=False)[0]
+    return list(_gather(_listed(labels), recordings, tiers, job, needs_sound=False)[0])
 
 
 def _gather(
     files: list[Path], recordings: Paths, tiers: Iterable[str], job: Job, *, needs_sound: bool
-) -> tuple[list[Annotation], list[Entry]]:
+) -> tuple[Sheet, list[Entry]]:
     """Marks, and the recordings of projects. Names stay as they are unless they must, or can, be found."""
     known: list[str] = []
     if recordings:
         from earmark.audio.files import find_sources
 
         known = [str(source.path) for source in find_sources(recordings)]
-    marks: list[Annotation] = []
+    sheets: list[Sheet] = []
     entries: list[Entry] = []
     for done, path in enumerate(files):
         job.progress(done / len(files), f"Reading {path.name}")
-        read, listed = _read(path)
-        marks += _located(read, path, known, job, needs_sound=needs_sound)
+        read, listed = _read(path, job)
+        sheets.append(_located(read, path, known, job, needs_sound=needs_sound))
         entries += listed
+    marks = Sheet.joined(sheets)
     if not (chosen := set(tiers)):
         return marks, entries
-    if absent := chosen - (present := {mark.tier for mark in marks}):
+    if absent := chosen - (present := set(marks.tier)):
         others = ", ".join(map(quoted, sorted(present))) or "none"
         raise UsageError(f"No mark is on the tier {quoted(min(absent))}. The tiers are: {others}.")
-    return [mark for mark in marks if mark.tier in chosen], entries
+    return marks.where(map(chosen.__contains__, marks.tier)), entries
 
 
-def _located(
-    marks: list[Annotation], path: Path, known: list[str], job: Job, *, needs_sound: bool
-) -> list[Annotation]:
-    names = {mark.recording for mark in marks}
+def _located(marks: Sheet, path: Path, known: list[str], job: Job, *, needs_sound: bool) -> Sheet:
+    names = set(marks.recording)
     if not known and not needs_sound:
-        return reassigned(marks, {"": path.stem} | locate(names & {""}, path))
+        return marks.reassigned({"": path.stem} | locate(names & {""}, path))
     found = dict.fromkeys(names, known[0]) if len(known) == len(names) == 1 else locate(names, path, known)
     if missing := names - found.keys():
         job.on_notice(
             f"{path.name} has marks for {counted(len(missing), 'recording')} that could not be found, "
             f"such as {quoted(min(missing) or path.stem)}."
         )
-    return reassigned(marks, {"": path.stem} | found)
+    return marks.reassigned({"": path.stem} | found)
 
 
-def _read(path: Path) -> tuple[list[Annotation], list[Entry]]:
+def _read(path: Path, job: Job) -> tuple[Sheet, list[Entry]]:
     if not is_project(path):
-        return read_labels(path)[1], []
+        labels = read_labels(path)
+        for doubt in labels.doubts(path):
+            job.on_notice(doubt)
+        return labels.marks, []
     with in_bulk(), Project(path) as project:
-        return project.contents.find(Filter(floors=project.floors)), project.contents.entries()
+        return project.contents.extract(Filter(floors=project.floors)).unpack(), project.contents.entries()
 
 
 def _listed(paths: Paths) -> list[Path]:

@@ -1,7 +1,6 @@
 """Writes marks in any format. No output ever takes the place of a recording."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ from earmark.storage.labels import airings, earmark_csv
 from earmark.storage.labels.formats import Format, is_text, output_format, suffix_of
 from earmark.storage.labels.losses import losses
 from earmark.storage.labels.names import file_name, is_media, rewritten, short_names
-from earmark.storage.project.rows import in_bulk
+from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.project import add_results, is_project
 
 
@@ -74,14 +73,15 @@ def check_output(path: PathLike, format: str | None = None) -> Format:
     path = absolute(path)
     chosen = output_format(path, format)
     if chosen.name == "clips":
-        if os.path.isfile(path):  # noqa: PTH113 (raises nothing)
+        if os.path.isfile(path):
             raise UsageError(f"Clips go into a folder, but {path} is a file.")
-        _check_folder(path, path if os.path.isdir(path) else path.parent)  # noqa: PTH112
+        _check_folder(path, path if os.path.isdir(path) else path.parent)
     elif not (chosen.name == "project" and is_project(path)):
         check_target(path)
     return chosen
 
 
+@in_bulk()
 def write_marks(
     marks: Iterable[Annotation],
     path: PathLike,
@@ -103,13 +103,13 @@ def write_marks(
     `time_format`, and times of day for recordings that have a BWF clock or are in `clock_starts`.
     What the format cannot hold goes to `job.on_notice` and into the result.
     """
-    job, path, marks, sources = job or Job(), absolute(path), list(marks), list(sources)
+    job, path, marks, sources = job or Job(), absolute(path), Sheet.of(marks), list(sources)
     chosen = check_output(path, format)
     if chosen.name == "project":
         # A project keeps rejections, so that those hits do not come back.
         return Exported(add_results(marks, path, sources=sources, labels=labels), (path,))
-    kept = [mark for mark in marks if mark.status != Status.REJECTED]
-    covered = {name: Source(Path(name)) for name in dict.fromkeys(mark.recording for mark in marks)}
+    kept = marks.where(map(Status.REJECTED.__ne__, marks.status))
+    covered = {name: Source(Path(name)) for name in dict.fromkeys(marks.recording)}
     # A project may list a recording that was never found, under a bare name.
     covered |= {
         str(each.path if str(each.path) in covered else absolute(each.path)): each for each in sources
@@ -117,7 +117,7 @@ def write_marks(
     if chosen.name == "clips":
         from earmark.workflows.excerpts import write_clips
 
-        paths, notes = write_clips(kept, path, covered, job)
+        paths, notes = write_clips(list(kept), path, covered, job)
         count = len(paths)
     else:
         if chosen.write is earmark_csv.write:
@@ -133,11 +133,11 @@ def write_marks(
     return Exported(count, tuple(paths), len(marks) - len(kept), tuple(notes))
 
 
-def _file_clocks(marks: list[Annotation], sources: dict[str, Source]) -> dict[str, int]:
+def _file_clocks(marks: Sheet, sources: dict[str, Source]) -> dict[str, int]:
     from earmark.workflows.recordings import cached_recording
 
     clocks = {}
-    for name in {mark.recording for mark in marks}:
+    for name in set(marks.recording):
         with suppress(EarmarkError, OSError, ValueError):
             recording = cached_recording(sources[name]) if Path(name).is_absolute() else None
             if recording and recording.clock_start is not None:
@@ -156,23 +156,18 @@ def file_per_recording(path: Path, format: Format, recordings: Sequence[str]) ->
     }
 
 
-def _files(
-    marks: list[Annotation], path: Path, format: Format, recordings: list[str]
-) -> dict[Path, list[Annotation]]:
-    groups: dict[str, list[Annotation]] = defaultdict(list)
-    for mark in marks:
-        groups[mark.recording].append(mark)
+def _files(marks: Sheet, path: Path, format: Format, recordings: list[str]) -> dict[Path, Sheet]:
+    targets = file_per_recording(path, format, recordings)
+    groups = marks.rows_by("recording") if targets else {}
     return {
-        check_target(target): groups[recording]
-        for recording, target in file_per_recording(path, format, recordings).items()
+        check_target(target): marks.take(groups.get(recording, []))
+        for recording, target in targets.items()
         # Where an earlier export left a file, it must not go on showing marks that are gone.
-        if recording in groups or (format.write and target.exists())
+        if recording in groups or (format.write and os.path.exists(target))
     } or {path: marks}
 
 
-def _write_files(
-    files: dict[Path, list[Annotation]], format: Format, sources: dict[str, Source], job: Job
-) -> list[str]:
+def _write_files(files: dict[Path, Sheet], format: Format, sources: dict[str, Source], job: Job) -> list[str]:
     notes: list[str] = []
     # No file is replaced until all are written.
     with ExitStack() as drafts:
@@ -185,10 +180,9 @@ def _write_files(
                 if not marks:
                     raise EarmarkError("There are no marks to write into a copy.")
                 part = job.part(done / len(files), (done + 1) / len(files))
-                notes += write_marked_copy(marks, draft, sources[marks[0].recording], part)
+                notes += write_marked_copy(list(marks), draft, sources[marks.recording[0]], part)
                 continue
-            with in_bulk():
-                draft.write_bytes(format.write(marks).encode(format.encoding, "backslashreplace"))
-                notes += format.changes(marks)
+            draft.write_bytes(format.write(marks).encode(format.encoding, "backslashreplace"))
+            notes += format.changes(marks)
         job.check()
     return list(dict.fromkeys(notes))

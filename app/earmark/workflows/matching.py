@@ -1,15 +1,12 @@
-"""Fits marks from a label file to a collection: whose recording is which, and what is there already."""
+"""Fits marks from a label file to a collection: which recording each of its names means."""
 
 import os
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from earmark.model import Annotation
 from earmark.storage.labels.names import is_media, match_names, parts_of
-from earmark.storage.labels.text import MILLISECOND
-from earmark.storage.project.rows import in_bulk
+from earmark.storage.sheet import Sheet
 
 
 def locate(names: Iterable[str], label_file: Path, known: Iterable[str] = ()) -> dict[str, str]:
@@ -48,39 +45,6 @@ def _named_after(label_file: Path, recordings: set[str]) -> str | None:
     return matched[max(sorted(matched), key=len)] if matched else None
 
 
-def reassigned(
-    marks: Iterable[Annotation], recordings: Mapping[str, str], tier: str = ""
-) -> list[Annotation]:
-    """The marks with other names for their recordings and, if one is given, on `tier`."""
-    changed = {old: new for old, new in recordings.items() if new != old}
-    with in_bulk():
-        # Several times as quick as dataclasses.replace.
-        return [
-            Annotation(
-                changed.get(m.recording, m.recording), m.span, m.label, tier or m.tier,
-                m.score, m.status, m.origin, m.comment, m.details,
-            )
-            if tier or m.recording in changed
-            else m
-            for m in marks
-        ]  # fmt: skip
-
-
-def new_marks(marks: Iterable[Annotation], existing: Iterable[Annotation]) -> list[Annotation]:
-    """The marks that are not there yet. Files round times, and some know no tiers, so allow for both."""
-    places: dict[tuple[str, str], list[tuple[int, int, str]]] = defaultdict(list)
-    for mark in existing:
-        places[mark.recording, mark.label].append((mark.span.start, mark.span.end, mark.tier))
-    for group in places.values():
-        group.sort()
-
-    def is_there(mark: Annotation) -> bool:
-        group, span = places.get((mark.recording, mark.label), []), mark.span
-        near = range(
-            bisect_left(group, (span.start - MILLISECOND,)), bisect_left(group, (span.start + MILLISECOND,))
-        )
-        return any(
-            abs(group[i][1] - span.end) < 2 * MILLISECOND and mark.tier in ("", group[i][2]) for i in near
-        )
-
-    return [mark for mark in marks if not is_there(mark)] if places else list(marks)
+def reassigned(marks: Iterable[Annotation], recordings: Mapping[str, str]) -> list[Annotation]:
+    """The marks with other names for their recordings."""
+    return list(Sheet.of(marks).reassigned(recordings))

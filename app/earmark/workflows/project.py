@@ -2,18 +2,21 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.model import Annotation, AudioError, Job, Source, Status
+from earmark.model import Annotation, AudioError, Job, Source, Status, search
 from earmark.model.paths import PathLike, absolute
 from earmark.storage.project import Filter, Project, is_project, items, rerun
 from earmark.storage.project import marks as mark_edits
-from earmark.storage.project.rows import RecordingRow, in_bulk
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.rows import RecordingRow
+from earmark.storage.sheet import Sheet, in_bulk
 
-__all__ = ["add_results", "is_project", "read_project"]
+__all__ = ["add_marks", "add_results", "is_project", "read_project"]
 
 
 class Condition(StrEnum):
@@ -52,6 +55,12 @@ def read_project(path: PathLike) -> list[Annotation]:
         return project.contents.find(Filter(floors=project.floors))
 
 
+def add_marks(marks: Iterable[Annotation], path: PathLike) -> int:
+    """Add to a project, creating it if need be, those marks that it lacks. Returns how many they are."""
+    with _editing(path) as draft:
+        return len(mark_edits.add(draft, marks, skip_existing=True))
+
+
 @in_bulk()
 def add_results(
     marks: Iterable[Annotation],
@@ -66,26 +75,29 @@ def add_results(
     recordings and in `sources`, and give way to decisions and edits. A search replaces only the hits of its
     own `labels`, by default those that it found. Any other mark is added unless it is there already.
     """
-    runs: dict[str, list[Annotation]] = defaultdict(list)
-    others: list[Annotation] = []
-    for mark in marks:
-        is_result = mark.origin and mark.status == Status.PROPOSED and not mark.comment
-        (runs[mark.tier] if is_result else others).append(mark)
-    sources = list(sources)
-    scanned = [str(absolute(source.path)) for source in sources]
+    marks, sources = Sheet.of(marks), list(sources)
+    fields = zip(marks.origin, marks.status, marks.comment, strict=True)
+    is_result = [origin and status == Status.PROPOSED and not comment for origin, status, comment in fields]
+    results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
+    runs = results.rows_by("tier")
     if labels is not None:
-        runs.setdefault(items.JINGLE_TIER, [])
+        runs.setdefault(search.TIER, [])
+    with _editing(path) as draft:
+        items.add_recordings(draft, sources)
+        taken = len(mark_edits.add(draft, marks.where(not each for each in is_result), skip_existing=True))
+        for tier, rows in runs.items():
+            searched = list(labels or ()) if tier == search.TIER else None
+            taken += rerun.propose(
+                draft, results.take(rows), tier=tier, recordings=scanned, labels=searched
+            ).proposed
+    return taken
+
+
+@contextmanager
+def _editing(path: PathLike) -> Iterator[Draft]:
     with Project(absolute(path), create=True) as project:
-        with project.edit("Add Results") as draft:
-            items.add_recordings(draft, sources)
-            taken = len(mark_edits.add(draft, others, skip_existing=True))
-            for tier, results in runs.items():
-                searched = (
-                    {*(labels or ()), *(hit.label for hit in results)} if tier == items.JINGLE_TIER else None
-                )
-                taken += rerun.propose(
-                    draft, results, tier=tier, recordings=scanned, labels=searched
-                ).proposed
+        with project.edit(None) as draft:
+            yield draft
         # Apart from the edit, as reading many files would keep a window on the project waiting.
         unread = {
             row.path: identify(row.path)
@@ -94,7 +106,6 @@ def add_results(
         }
         with project.edit(None) as draft:
             items.change_recordings(draft, {name: found._asdict() for name, found in unread.items() if found})
-    return taken
 
 
 def identify(name: str) -> Content | None:

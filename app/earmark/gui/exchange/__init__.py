@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from earmark.gui.actions import Action
 from earmark.gui.exchange.importing import Importer, is_label_file
+from earmark.model import search
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -26,7 +27,7 @@ def choose_export(window: "MainWindow", format: str = "", tier: str = "") -> Non
 
 def _choose_clips(window: "MainWindow") -> None:
     current = window.marks.current
-    choose_export(window, "clips", current.tier if current else "Jingles")
+    choose_export(window, "clips", current.tier if current else search.TIER)
 
 
 def install(window: "MainWindow") -> None:
@@ -64,7 +65,7 @@ def install(window: "MainWindow") -> None:
             id="exchange.log",
             text="Airing &Log…",
             tip="Export how often, for how long and when each jingle airs in each recording.",
-            run=partial(choose_export, window, "log", "Jingles"),
+            run=partial(choose_export, window, "log", search.TIER),
         ),
         export(
             id="exchange.chapters",

@@ -4,11 +4,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox
 
 from earmark.gui.widgets import choice, column, label
-from earmark.model import Annotation, EarmarkError, Job, Status
+from earmark.model import EarmarkError, Job, Status
 from earmark.model.wording import counted
 from earmark.storage.labels.formats import FORMATS, Format
 from earmark.workflows.export import check_output, file_per_recording, write_marks
@@ -89,21 +90,13 @@ class ExportDialog(QDialog):
     def _chosen(self) -> Format:
         return FORMATS[self.format.currentData()]
 
-    def _marks(self) -> list[Annotation]:
-        recording, tier, kind = (box.currentData() for box in (self.scope, self.tier, self.kind))
-        if kind == "selected":
-            selected = sorted(self._store.selected_marks(), key=lambda mark: (mark.recording, mark.span))
-            return [
-                mark for mark in selected if recording in (None, mark.recording) and tier in (None, mark.tier)
-            ]
-        return self._store.marks(recording, tier, status=Status.ACCEPTED if kind == "accepted" else None)
-
-    def _count(self, status: Status) -> int:
-        if self.kind.currentData() == "selected":
-            return sum(mark.status == status for mark in self._marks())
-        if self.kind.currentData() == "accepted" and status != Status.ACCEPTED:
-            return 0
-        return self._store.count(self.scope.currentData(), self.tier.currentData(), status=status)
+    def _slots(self) -> np.ndarray:
+        store, kind = self._store, self.kind.currentData()
+        status = Status.ACCEPTED if kind == "accepted" else None
+        wanted = store.filter(self.scope.currentData(), self.tier.currentData(), status=status)
+        return store.contents.select(
+            wanted, store.contents.columns.slots(store.selected) if kind == "selected" else None
+        )
 
     def _names(self) -> list[str]:
         return (
@@ -113,7 +106,8 @@ class ExportDialog(QDialog):
         )
 
     def _describe(self) -> None:
-        proposed, accepted, rejected = map(self._count, (Status.PROPOSED, Status.ACCEPTED, Status.REJECTED))
+        statuses = self._store.contents.columns.status[self._slots()]
+        proposed, accepted, rejected = np.bincount(statuses, minlength=len(Status)).tolist()
         text = counted(proposed + accepted, "mark")
         text += f", {proposed:,} of them not yet reviewed." if proposed else "."
         self.amount.setText(text + (f" Left out: {rejected:,} rejected." if rejected else ""))
@@ -140,11 +134,12 @@ class ExportDialog(QDialog):
             return
         if self._remembers:
             window.settings.setValue(_SETTING, chosen.name)
+        contents = self._store.contents
+        marks = contents.parcel(contents.rows(contents.in_order(self._slots())))
         write = partial(
             write_marks,
-            self._marks(),
-            target,
-            chosen.name,
+            path=target,
+            format=chosen.name,
             sources=list(map(window.opener.source_of, names)),
             time_format=self._store.time_format,
             clock_starts={
@@ -153,7 +148,7 @@ class ExportDialog(QDialog):
         )
 
         def work(job: Job) -> str:
-            return str(write(job=job))
+            return str(write(marks.unpack(), job=job))
 
         window.jobs.start(f"export {target}", f"Exporting {target.name}", work, on_done=window.messages.info)
         self.accept()

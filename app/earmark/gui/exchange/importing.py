@@ -1,16 +1,20 @@
 """Brings marks in from label files, and offers those that a WAV file holds."""
 
+import os
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QObject
 
-from earmark.model import Annotation, EarmarkError, Job
+from earmark.model import EarmarkError, Job
 from earmark.model.wording import counted
 from earmark.storage.labels.names import is_media
+from earmark.storage.project import marks as edits
+from earmark.storage.project.parcel import Parcel
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -24,28 +28,27 @@ class _Read:
     """`unplaced` counts the marks of each name that means no known recording."""
 
     path: Path
-    marks: list[Annotation]
+    marks: Parcel
     unplaced: Counter[str]
 
 
 def _read(path: Path, known: list[str], viewed: str, tier: str, job: Job) -> _Read:
-    from earmark.workflows.convert import read_marks
-    from earmark.workflows.matching import locate, reassigned
+    from earmark.workflows.convert import locate, read_sheet
 
-    marks = read_marks(path)
+    marks = read_sheet(path, job)
     job.check()
-    names = Counter(mark.recording for mark in marks)
+    names = Counter(marks.recording)
     found = locate(names, path, known)
     if "" not in found and viewed:
         found[""] = viewed
     unplaced = Counter({name or path.stem: count for name, count in names.items() if name not in found})
-    return _Read(path, reassigned(marks, {"": path.stem} | found, tier), unplaced)
+    return _Read(path, Parcel.pack(marks.reassigned({"": path.stem} | found, tier)), unplaced)
 
 
-def _cues(path: Path, _: Job) -> list[Annotation]:
+def _cues(path: Path, _: Job) -> Parcel:
     from earmark.workflows.convert import read_cues
 
-    return read_cues(path)
+    return Parcel.pack(read_cues(path))
 
 
 def is_label_file(path: Path) -> bool:
@@ -74,7 +77,7 @@ class Importer(QObject):
         self._window.jobs.start(f"import {path}", f"Reading {path.name}", work, on_done=self._place)
 
     def _place(self, read: _Read) -> None:
-        if not read.marks:
+        if not read.marks.rows:
             self._window.messages.warn(f"{read.path.name} holds no marks.")
         elif read.unplaced:
             from earmark.gui.exchange.place_dialog import PlaceDialog
@@ -87,39 +90,35 @@ class Importer(QObject):
             self._add(read.path, read.marks)
 
     def _add_placed(self, read: _Read, places: dict[str, str]) -> None:
-        from earmark.workflows.matching import reassigned
+        names = read.marks.recordings
+        kept = {
+            n: places.get(name, name)
+            for n, name in names.items()
+            if name in places or name not in read.unplaced
+        }
+        marks = replace(read.marks, recordings=kept).where(np.isin(read.marks.rows.recording, list(kept)))
+        self._add(read.path, marks)
 
-        kept = [
-            mark for mark in read.marks if mark.recording in places or mark.recording not in read.unplaced
-        ]
-        self._add(read.path, reassigned(kept, places))
-
-    def _new(self, marks: list[Annotation]) -> list[Annotation]:
-        from earmark.workflows.matching import new_marks
-
-        names = {mark.recording for mark in marks}
-        return new_marks(marks, self._store.marks(names.pop() if len(names) == 1 else None, shown=False))
-
-    def _add(self, path: Path, marks: list[Annotation]) -> None:
-        new = self._new(marks)
-        if new and not self._store.add(new, "Import Marks"):
+    def _add(self, path: Path, marks: Parcel) -> None:
+        made = self._store.edit("Import Marks", partial(edits.add, marks=marks, skip_existing=True))
+        if not made:
             return
-        names = list(dict.fromkeys(mark.recording for mark in marks))
+        added, names = len(made[0]), list(dict.fromkeys(marks.recordings.values()))
         where = Path(names[0]).name if len(names) == 1 else counted(len(names), "recording")
-        there = f" {len(marks) - len(new):,} were there already." if len(new) < len(marks) else ""
-        self._window.messages.info(
-            f"Imported {counted(len(new), 'mark')} from {path.name} into {where}.{there}"
-        )
+        text = f"Imported {counted(added, 'mark')} from {path.name} into {where}."
+        if there := len(marks.rows) - added:
+            text += f" {there:,} {'was' if there == 1 else 'were'} there already."
+        self._store.when_saved(partial(self._window.messages.info, text))
         if (
-            new
+            added
             and self._window.view.name not in names
             and Path(names[0]).is_absolute()
-            and Path(names[0]).exists()
+            and os.path.exists(names[0])
         ):
             self._window.go_to(names[0])
 
     def _look_for_cues(self) -> None:
-        if (source := self._window.view.source) and source.path.is_file():
+        if (source := self._window.view.source) and os.path.isfile(source.path):
             self._window.jobs.start(
                 "cues",
                 "Reading markers",
@@ -130,10 +129,10 @@ class Importer(QObject):
                 tied=True,
             )
 
-    def _offer(self, path: Path, cues: list[Annotation]) -> None:
+    def _offer(self, path: Path, cues: Parcel) -> None:
         # Once some are in the project, the rest are those that the user has changed or deleted.
-        if cues and len(self._new(cues)) == len(cues):
-            text = f"{path.name} holds {counted(len(cues), 'marker')}."
+        if cues.rows and not edits.already_there(self._store.contents, cues).any():
+            text = f"{path.name} holds {counted(len(cues.rows), 'marker')}."
             self._window.messages.offer(text, "Import", partial(self._add, path, cues), tied=True)
 
     def _warn(self, error: Exception) -> None:

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QAbstractItemModel, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtCore import QAbstractItemModel, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPixmap, QStaticText
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from earmark.gui.marks.entry import complete_labels
 from earmark.gui.marks.store import MarkStore
-from earmark.gui.marks.table_model import WORDS, Index, MarksModel
+from earmark.gui.marks.table_model import WORDS, Detail, Index, MarksModel
 from earmark.gui.theme import icon
 from earmark.model import Span, Status, UsageError
 from earmark.model.timecode import parse_time
+from earmark.storage.project.mark_rows import MarkRow
 
 _STATUS_ICONS = {
     Status.PROPOSED: ("mdi6.circle-outline", "muted"),
@@ -20,6 +21,11 @@ _STATUS_ICONS = {
 }
 _ICON = 12
 _MARGIN = 5
+_MOST_TEXTS = 1000
+_SELECTED = QStyle.StateFlag.State_Selected
+
+# With its width and height.
+_Text = tuple[QStaticText, int, int]
 
 
 class Cells(QStyledItemDelegate):
@@ -28,7 +34,13 @@ class Cells(QStyledItemDelegate):
     def __init__(self, model: MarksModel) -> None:
         super().__init__(model)
         self._model = model
-        self._icons: dict[tuple[str, int, float], QPixmap] = {}
+        self._icons: dict[tuple[str, float], QPixmap] = {}
+        self._texts: dict[tuple[MarkRow, str, int], _Text] = {}
+
+    def forget(self) -> None:
+        """Call when a mark may read differently though it has not changed."""
+        self._texts.clear()
+        self._icons.clear()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """Qt's own painting would call the model eight times a cell, which takes longer than the edit."""
@@ -36,31 +48,46 @@ class Cells(QStyledItemDelegate):
         mark, column = model.mark(index.row()), model.columns[index.column()]
         if mark is None:
             return
-        if option.state & QStyle.StateFlag.State_Selected:
+        if _SELECTED in option.state:
             painter.fillRect(area, palette.highlight())
-        area = area.adjusted(_MARGIN, 0, -_MARGIN, 0)
-        left, middle = area.left(), area.center().y() + 1
+        left, middle, width = area.left() + _MARGIN, area.center().y() + 1, area.width() - 2 * _MARGIN
         if column.key == "status":
-            look = mark.status, palette.text().color().rgb(), painter.device().devicePixelRatioF()
-            if look not in self._icons:
-                self._icons[look] = icon(*_STATUS_ICONS[Status(mark.status)]).pixmap(
-                    QSize(_ICON, _ICON), look[2]
-                )
-            painter.drawPixmap(QRect(left, middle - _ICON // 2, _ICON, _ICON), self._icons[look])
+            painter.drawPixmap(left, middle - _ICON // 2, self._icon(mark.status, painter))
             return
         if column.key == "label":
             colour = model.store.colour(model.store.contents.tiers[mark.tier].name, mark.label)
             painter.fillRect(left, middle - 6, 4, 12, QColor(colour))
-            area.setLeft(left + 9)
-        rejected, metrics = mark.status == Status.REJECTED, option.fontMetrics
-        # The names of recordings tend to differ at their ends.
-        cut = Qt.TextElideMode.ElideMiddle if column.key == "recording" else Qt.TextElideMode.ElideRight
-        text = metrics.elidedText(" ".join(model.text(mark, column)[:300].split()), cut, area.width())
+            left, width = left + 9, width - 9
+        rejected = mark.status == Status.REJECTED
         ink = (palette.placeholderText() if rejected else palette.text()).color()
+        text, across, tall = self._text(mark, column, width, option)
         painter.setPen(ink)
-        painter.drawText(area, column.alignment, text)
+        painter.drawStaticText(
+            left if column.key in WORDS else left + width - across, middle - (tall + 1) // 2, text
+        )
         if rejected and column.key == "label":
-            painter.fillRect(area.left(), middle, metrics.horizontalAdvance(text), 1, ink)
+            painter.fillRect(left, middle, across, 1, ink)
+
+    def _icon(self, status: str, painter: QPainter) -> QPixmap:
+        look = status, painter.device().devicePixelRatioF()
+        if look not in self._icons:
+            self._icons[look] = icon(*_STATUS_ICONS[Status(status)]).pixmap(QSize(_ICON, _ICON), look[1])
+        return self._icons[look]
+
+    def _text(self, mark: MarkRow, column: Detail, room: int, option: QStyleOptionViewItem) -> _Text:
+        """Laid out only once, as most rows that an edit has painted anew have merely shifted."""
+        key = mark, column.key, room
+        if key not in self._texts:
+            if len(self._texts) > _MOST_TEXTS:
+                self._texts.clear()
+            metrics = option.fontMetrics
+            # The names of recordings tend to differ at their ends.
+            cut = Qt.TextElideMode.ElideMiddle if column.key == "recording" else Qt.TextElideMode.ElideRight
+            words = metrics.elidedText(" ".join(self._model.text(mark, column)[:300].split()), cut, room)
+            text = QStaticText(words)
+            text.setTextFormat(Qt.TextFormat.PlainText)
+            self._texts[key] = text, metrics.horizontalAdvance(words), metrics.height()
+        return self._texts[key]
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         model, column = self._model, self._model.columns[index.column()]
@@ -69,7 +96,7 @@ class Cells(QStyledItemDelegate):
         editor.setProperty("mark", str(model.mark_id(index.row())))
         editor.setProperty("before", editor.text())
         if column.key == "label":
-            complete_labels(editor, model.store.labels())
+            complete_labels(editor, model.store.usual_labels())
         elif column.key == "tier":
             complete_labels(editor, [tier.name for tier in model.store.tiers()])
         return editor
@@ -95,8 +122,7 @@ def _enter(store: MarkStore, mark_id: int, key: str, text: str) -> None:
     if mark is None:
         return
     if key in WORDS:
-        marks = store.selected_marks() if mark_id in store.selected else [mark]
-        store.change([replace(each, **{key: text}) for each in marks], f"Change {key.title()}")  # type: ignore[arg-type]
+        store.set_text(store.selected if mark_id in store.selected else [mark_id], key, text)
         return
     start, end = mark.span.start, mark.span.end
     if key == "length":

@@ -1,12 +1,13 @@
 """Which colour a tier or a label is drawn in."""
 
+from earmark.model import search
 from earmark.storage.project import Filter
 from earmark.storage.project.contents import Contents
 from earmark.storage.project.items import DEFAULT_TIER
 
 # A tier with more labels than this holds free text, such as a transcript, and is drawn in one colour.
 MOST_COLOURED = 250
-_FIRST_COLOURS = {"Jingles": 0, "Speakers": 1, "Sounds": 3, "Repeats": 2, "Chapters": 6, DEFAULT_TIER: 7}
+_FIRST_COLOURS = {search.TIER: 0, "Speakers": 1, "Sounds": 3, "Repeats": 2, "Chapters": 6, DEFAULT_TIER: 7}
 
 
 class Colours:

@@ -28,6 +28,22 @@ def edges(shapes: Shapes, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
     return left, np.maximum(np.rint(scale.x(shapes.end)).astype(np.int64), left + _NARROWEST)
 
 
+def thinned(shapes: Shapes, scale: Scale) -> Shapes:
+    """The marks in view, with only one of those narrow ones that would be drawn on the same pixels."""
+    shapes = shapes.within(scale.span)
+    if len(shapes.id) <= 4 * scale.width:
+        return shapes
+    left, right = edges(shapes, scale)
+    widths = np.minimum(right - left, _BOXED_FROM)
+    # By place, width, status and selection.
+    looks = (((left - left.min()) * (_BOXED_FROM + 1) + widths) * 3 + shapes.status) * 2 + shapes.selected
+    chosen = np.full(looks.max() + 1, -1)
+    chosen[looks] = np.arange(len(looks))
+    kept = widths == _BOXED_FROM
+    kept[chosen[chosen >= 0]] = True
+    return shapes.where(kept)
+
+
 def _tint(rgb: int, opacity: float) -> QColor:
     return QColor.fromRgba(rgb & 0xFFFFFF | round(opacity * 255) << 24)
 

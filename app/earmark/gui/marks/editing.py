@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QPoint
 
 from earmark.gui.marks.entry import FloatingEntry, complete_labels
@@ -12,6 +14,7 @@ from earmark.gui.marks.tier_lane import TierLane
 from earmark.model import SECOND, Annotation, Span, Status
 from earmark.model.timecode import frame_length
 from earmark.storage.project import marks as edits
+from earmark.storage.project.columns import REJECTED
 from earmark.storage.project.items import DEFAULT_TIER
 
 if TYPE_CHECKING:
@@ -54,23 +57,23 @@ class Editing:
         self._ask(
             f"Label on {name}",
             label,
-            lambda text: store.edit("Relabel", lambda draft: edits.relabel(draft, ids, text), run),
-            store.labels(),
+            lambda text: store.edit("Relabel", lambda draft: edits.set_text(draft, ids, "label", text), run),
+            store.usual_labels(),
         )
 
     def relabel(self) -> None:
         store, ids = self._store, list(self._store.selected)
         if mark := store.current:
-            self._ask("Label", mark.label, lambda text: store.relabel(ids, text), store.labels())
+            self._ask("Label", mark.label, lambda text: store.relabel(ids, text), store.usual_labels())
 
     def comment(self) -> None:
         if mark := self._store.current:
-            self._ask("Comment", mark.comment, self._setter("comment", "Comment"), [])
+            self._ask("Comment", mark.comment, self._setter("comment"), [])
 
     def move_to_tier(self) -> None:
         if mark := self._store.current:
             names = [tier.name for tier in self._store.tiers()]
-            self._ask("Tier", mark.tier, self._setter("tier", "Move to Tier"), names)
+            self._ask("Tier", mark.tier, self._setter("tier"), names)
 
     def give_to(self, number: int) -> None:
         """Give the selected marks the label of their tier's `number`th lane."""
@@ -87,7 +90,7 @@ class Editing:
     def split(self) -> None:
         """With no mark selected, whichever lie under the playhead."""
         store, at = self._store, self._view.playhead
-        under = [mark.id for mark in self._marks_in(Span(at, at))]
+        under = self._marks_in(Span(at, at))
         if parts := store.split(set(under) & set(store.selected) if store.selected else under, at):
             store.select(parts)
 
@@ -95,10 +98,12 @@ class Editing:
         """A single mark is merged with the next one of its tier."""
         store, ids = self._store, list(self._store.selected)
         if len(ids) == 1 and (mark := store.current):
-            contents = store.contents
-            order = contents.rows(contents.in_order(store.slots(mark.recording, mark.tier)))
-            order_ids = [row.id for row in order if row.status != Status.REJECTED or row.id == mark.id]
-            ids += order_ids[order_ids.index(mark.id) + 1 :][:1]
+            columns, order = (
+                store.contents.columns,
+                store.contents.in_order(store.slots(mark.recording, mark.tier)),
+            )
+            later = order[np.argmax(columns.id[order] == mark.id) + 1 :]
+            ids += columns.id[later[columns.status[later] != REJECTED][:1]].tolist()
         if merged := store.merge(ids):
             store.select(merged)
 
@@ -118,17 +123,21 @@ class Editing:
             self._store.change([replace(mark, span=selection)], "Fit to Selection")
 
     def select_marks(self) -> None:
-        self._store.select(mark.id for mark in self._marks_in(self._view.selection or self._view.extent))
+        self._store.select(self._marks_in(self._view.selection or self._view.extent))
 
     def select_time(self) -> None:
-        spans = [mark.span for mark in self._store.selected_marks() if mark.recording == self._view.name]
-        if spans:
-            self._view.select(Span(min(span.start for span in spans), max(span.end for span in spans)))
+        store, columns = self._store, self._store.contents.columns
+        slots = store.contents.select(store.filter(self._view.name), columns.slots(store.selected))
+        if len(slots):
+            self._view.select(Span(int(columns.start[slots].min()), int(columns.end[slots].max())))
 
-    def _marks_in(self, span: Span) -> list[Annotation]:
+    def _marks_in(self, span: Span) -> list[int]:
         """Those that can be seen and changed."""
-        open_tiers = {tier.name for tier in self._store.tiers() if not (tier.hidden or tier.locked)}
-        return [mark for mark in self._store.marks(self._view.name, within=span) if mark.tier in open_tiers]
+        contents, slots = self._store.contents, self._store.slots(self._view.name, within=span)
+        closed = [tier.id for tier in contents.tiers.values() if tier.hidden or tier.locked]
+        return contents.columns.id[
+            contents.in_order(slots[~np.isin(contents.columns.tier[slots], closed)])
+        ].tolist()
 
     def _nudged(self, mark: Annotation, start_by: int, end_by: int) -> Span:
         span, view = mark.span, self._view
@@ -143,12 +152,8 @@ class Editing:
         moved = max(first, span.start + start_by), min(last, span.end + end_by)
         return Span(*moved) if moved[0] < moved[1] else span
 
-    def _setter(self, field: str, what: str) -> Callable[[str], object]:
-        store, ids = self._store, list(self._store.selected)
-        return lambda text: store.change(
-            [replace(mark, **{field: text}) for mark in filter(None, map(store.mark, ids))],  # type: ignore[arg-type]
-            what,
-        )
+    def _setter(self, field: str) -> Callable[[str], object]:
+        return partial(self._store.set_text, list(self._store.selected), field)
 
     def _ask(self, prompt: str, text: str, keep: Callable[[str], object], completions: list[str]) -> None:
         window, mark = self._window, self._store.current

@@ -136,7 +136,7 @@ class FilterBar(QWidget):
             self.changed.emit()
 
     def _labels(self) -> list[str]:
-        return self._store.labels(tier=self.tier)
+        return self._store.usual_labels(self.tier)
 
     def _recordings(self) -> list[str]:
         marked = self._store.contents.columns.recording[self._store.slots(tier=self.tier)]

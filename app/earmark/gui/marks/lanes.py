@@ -32,7 +32,7 @@ class MarkLanes(QObject):
         self.scene = Scene(store)
         self.lanes: dict[_Key, TierLane] = {}
         self._store, self._view, self._theme, self._timeline = store, view, theme, timeline
-        self._overlaid: tuple[Shapes, Shapes] | None = None
+        self._overlaid: dict[Scale, tuple[Shapes, Shapes]] = {}
         for signal in (store.marks_changed, store.tiers_changed, store.display_changed, store.viewed_changed):
             signal.connect(self._arrange)
         self.scene.changed.connect(self._redraw)
@@ -93,20 +93,28 @@ class MarkLanes(QObject):
             self._timeline.add_lane(lane, order=_FIRST_ORDER)
 
     def _redraw(self) -> None:
-        self._overlaid = None
+        self._overlaid = {}
         self._timeline.refresh()
 
-    def _events_and_turns(self) -> tuple[Shapes, Shapes]:
+    def _events_and_turns(self, scale: Scale) -> tuple[Shapes, Shapes]:
         """Turns cover the whole recording, so they get a strip where other marks get a band."""
-        if self._overlaid is None:
+        if scale not in self._overlaid:
             store, shapes = self._store, self.scene.shapes
-            tiers = [row.id for row in store.contents.tiers.values() if store.lane_per_label(row.name)]
-            shown, is_turn = (shapes.status != REJECTED) | shapes.selected, np.isin(shapes.tier, tiers)
-            self._overlaid = shapes.where(shown & (~is_turn | shapes.selected)), shapes.where(shown & is_turn)
-        return self._overlaid
+            is_turn = np.zeros(len(shapes.id), bool)
+            for tier in store.contents.tiers.values():
+                if store.lane_per_label(tier.name):
+                    is_turn |= shapes.tier == tier.id
+            events, turns = (
+                drawing.thinned(shapes.where(kind), scale) for kind in (~is_turn | shapes.selected, is_turn)
+            )
+            # The overview has a scale of its own, and the other lanes share one.
+            overview = self._timeline.overview.scale
+            self._overlaid = {other: kept for other, kept in self._overlaid.items() if other == overview}
+            self._overlaid[scale] = _not_rejected(events), _not_rejected(turns)
+        return self._overlaid[scale]
 
     def _paint_over(self, painter: QPainter, scale: Scale, lane: Lane) -> None:
-        events, turns = (shapes.within(scale.span) for shapes in self._events_and_turns())
+        events, turns = self._events_and_turns(scale)
         height, timeline = lane.height() - 1, self._timeline
         if lane is not timeline.spectrogram:
             foot = QRect(0, height - _TURN_STRIP, scale.width, _TURN_STRIP)
@@ -129,3 +137,7 @@ class MarkLanes(QObject):
         ):
             self._store.select([mark.id])
             self._view.select(mark.span)
+
+
+def _not_rejected(shapes: Shapes) -> Shapes:
+    return shapes.where((shapes.status != REJECTED) | shapes.selected)

@@ -9,6 +9,7 @@ import numpy as np
 
 from earmark.storage.project import Filter
 from earmark.storage.project.contents import Contents, natural_keys, natural_order
+from earmark.storage.project.schema import parse_details
 
 # Up to this many changed marks are moved to their places; for more, all are sorted anew.
 _FEW = 40
@@ -29,6 +30,9 @@ class Listing:
         self.slots = np.empty(0, np.intp)
         self._values = np.empty(0)
         self._ranks = _Ranks()
+        self._labels: list[str] = []
+        self._label_ranks = np.empty(0)
+        self._labels_numbered = 0
 
     def rebuild(self, contents: Contents) -> None:
         slots = contents.in_order(contents.select(self.filter))
@@ -70,19 +74,29 @@ class Listing:
             return getattr(columns, key)[slots]
         if key == "length":
             return columns.end[slots] - columns.start[slots]
-        if key in ("label", "recording", "tier"):
+        if key == "label":
+            return self._ranks_by_code(columns.labels)[columns.label[slots]]
+        if key in ("recording", "tier"):
             codes, inverse = np.unique(getattr(columns, key)[slots], return_inverse=True)
             return self._ranks.of(_names(contents, key, codes.tolist()))[inverse]
-        rows = contents.rows(slots)
         if key == "comment":
-            return self._ranks.of([row.comment for row in rows])
-        figures = [row.details.get(key) for row in rows]
+            return self._ranks.of(columns.comment[slots].tolist())
+        figures = [details.get(key) for details in parse_details(columns.details[slots].tolist())]
         if set(map(type, figures)) <= {float, int, type(None)}:
             return np.array(figures, float)
         # Words, such as "not verified", follow the figures.
         words = self._ranks.of([figure if isinstance(figure, str) else "" for figure in figures])
         numbers = np.array([figure if isinstance(figure, int | float) else None for figure in figures], float)
         return np.where(np.isnan(words), numbers, 1e12 + words)
+
+    def _ranks_by_code(self, labels: list[str]) -> np.ndarray:
+        """A project's list of labels only ever grows."""
+        known = self._label_ranks if labels is self._labels else np.empty(0)
+        ranks = np.append(known, self._ranks.of(labels[len(known) :]))
+        if len(known) and self._ranks.renumbered != self._labels_numbered:
+            ranks = self._ranks.of(labels)
+        self._labels, self._label_ranks, self._labels_numbered = labels, ranks, self._ranks.renumbered
+        return ranks
 
 
 class _Ranks:
@@ -121,8 +135,6 @@ class _Ranks:
 
 
 def _names(contents: Contents, key: str, codes: list[int]) -> list[str]:
-    if key == "label":
-        return list(map(contents.columns.labels.__getitem__, codes))
     if key == "tier":
         return [contents.tiers[code].name for code in codes]
     return [contents.recordings[code].path.rpartition(os.sep)[2] for code in codes]

@@ -87,15 +87,16 @@ class AcceptAbove(QDialog):
         store.about_to_close.connect(self.reject)
 
     def accept(self) -> None:
-        marks = self._store.contents.marks
-        ids = [mark for mark in self._chosen() if mark in marks and marks[mark].status == Status.PROPOSED]
-        if self._store.set_status(ids, Status.ACCEPTED):
-            self._store.noticed.emit(f"Accepted {counted(len(ids), 'mark')}.")
+        store, columns = self._store, self._store.contents.columns
+        slots = columns.slots(self._chosen())
+        ids = columns.id[slots[columns.status[slots] == PROPOSED]]
+        if store.set_status(ids, Status.ACCEPTED):
+            store.when_saved(lambda: store.noticed.emit(f"Accepted {counted(len(ids), 'mark')}."))
         super().accept()
 
-    def _chosen(self) -> list[int]:
+    def _chosen(self) -> np.ndarray:
         # As the table shows them: a mark listed as 0.90 reaches 0.90.
-        return self._ids[self._scores.round(2) >= self.score.value()].tolist()
+        return self._ids[self._scores.round(2) >= self.score.value()]
 
     def _count(self) -> None:
         count = len(self._chosen())

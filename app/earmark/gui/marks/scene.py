@@ -25,12 +25,10 @@ class Shapes(NamedTuple):
     selected: np.ndarray
 
     def where(self, chosen: np.ndarray) -> "Shapes":
-        places = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
-        return (
-            self
-            if len(places) == len(self.id) and chosen.dtype == bool
-            else Shapes(*(a[places] for a in self))
-        )
+        if chosen.all():
+            return self
+        places = np.flatnonzero(chosen)
+        return Shapes(*(array[places] for array in self))
 
     def within(self, span: Span) -> "Shapes":
         return self.where((self.end >= span.start) & (self.start <= span.end))

@@ -10,15 +10,20 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from earmark.model import EarmarkError
 from earmark.storage.project import Project
 from earmark.storage.project.contents import Contents
-from earmark.storage.project.project import Draft
+from earmark.storage.project.draft import Draft
 
 T = TypeVar("T")
 
 _SYNC_MS = 1000
+# Writing more rows would freeze the window.
+_MOST_AWAITED = 10_000
 
 
 class Session(QObject):
     """Edits never raise: one that fails changes nothing and emits `failed`.
+
+    A user's edit is on disk when it returns. Results, bookkeeping and edits of very many marks are saved in
+    the background: `saving_began` asks for a call of `settle` once `project.saving` is done.
 
     While `marks_changed` is emitted, `touched` holds the ids of the marks concerned, or None for all.
     """
@@ -33,6 +38,7 @@ class Session(QObject):
     relinked = Signal(str, str)
     about_to_close = Signal()
     opened = Signal()
+    saving_began = Signal()
     failed = Signal(str)
     noticed = Signal(str)
 
@@ -41,7 +47,7 @@ class Session(QObject):
         self.project = Project()
         self.touched: set[int] | None = None
         self._step: _Step | None = None
-        self._unsaved_view: dict[str, Any] = {}
+        self._when_saved: list[Callable[[], object]] = []
         self._timer = QTimer(self, interval=_SYNC_MS)
         self._timer.timeout.connect(self.sync)
 
@@ -56,7 +62,7 @@ class Session(QObject):
     def adopt(self, project: Project) -> None:
         """Close the open project, and carry on with this one."""
         self._leave()
-        self.project = project
+        self.project, project.most_awaited = project, _MOST_AWAITED
         self._timer.start()
         self._opening()
         self._announce_all()
@@ -70,35 +76,41 @@ class Session(QObject):
 
     def sync(self) -> None:
         """Save the view, and take in what other processes have saved."""
+        self.settle(wait=False)
         # No work is at stake here, and the next edit would report the same trouble.
         with suppress(EarmarkError):
-            self.project.refresh(self._unsaved_view)
-            self._unsaved_view = {}
+            self.project.refresh()
         self._announce()
+
+    def settle(self, *, wait: bool = True) -> None:
+        """Learn how saving in the background went. What has failed is taken back, and reported."""
+        with self._reported():
+            self.project.settle(wait=wait)
+
+    def when_saved(self, confirm: Callable[[], object]) -> None:
+        """Call `confirm` once all edits so far are on disk; never, if one fails."""
+        self._when_saved.append(confirm)
+        self._confirm()
 
     def view(self, key: str, default: Any = None) -> Any:
         return self.project.view.get(key, default)
 
     def set_view(self, key: str, value: Any) -> None:
         """Keep a JSON value in the project. It is no edit: written within a second, and never undone."""
-        if self.project.view.get(key) != value:
-            self.project.view[key] = self._unsaved_view[key] = value
+        self.project.set_view(key, value)
 
-    def edit(self, what: str | None, make: Callable[[Draft], T], run: object = None) -> tuple[T] | tuple[()]:
+    def edit(
+        self, what: str | None, make: Callable[[Draft], T], run: object = None, *, wait: bool = True
+    ) -> tuple[T] | tuple[()]:
         """Make one edit, named `what` in the menu. Returns `make`'s result in a tuple, empty on failure.
 
-        With no `what` it is bookkeeping, which is not undone and fails in silence.
+        With no `what` it is bookkeeping, which is not undone, is not waited for and fails in silence.
         """
         if self._step and what:
             what, run = self._step.what, self._step
         with self._reported(quiet=not what):
-            with self.project.edit(what, run) as draft:
+            with self.project.edit(what, run, wait=wait and bool(what)) as draft:
                 result = make(draft)
-                # The view goes along, which spares it a sync of its own.
-                if along := bool(draft.changes and self._unsaved_view):
-                    self.project.write_view(self._unsaved_view)
-            if along:
-                self._unsaved_view = {}
             return (result,)
         return ()
 
@@ -118,7 +130,7 @@ class Session(QObject):
 
     @property
     def redo_text(self) -> str:
-        return self.project.undone[-1].what if self.project.undone else ""
+        return step.what if (step := self.project.history.next_step(undoing=False)) else ""
 
     def undo(self) -> None:
         with self._reported():
@@ -130,8 +142,8 @@ class Session(QObject):
 
     def _leave(self) -> None:
         self.about_to_close.emit()
+        self.settle()
         self.sync()
-        self._unsaved_view = {}
         self.project.close()
 
     def _opening(self) -> None:
@@ -139,15 +151,25 @@ class Session(QObject):
 
     @contextmanager
     def _reported(self, *, quiet: bool = False) -> Iterator[None]:
+        saving, history = self.project.saving, self.project.history
         try:
             yield
         except EarmarkError as error:
+            if self.project.history is not history:
+                self._when_saved.clear()
             self._announce()
             if not quiet:
                 self.history_changed.emit()
                 self.failed.emit(str(error))
         else:
             self._announce()
+        if self.project.saving not in (None, saving):
+            self.saving_began.emit()
+        self._confirm()
+
+    def _confirm(self) -> None:
+        while self._when_saved and not self.project.saving:
+            self._when_saved.pop(0)()
 
     def _announce(self) -> None:
         news = self.project.take_news()
@@ -167,9 +189,10 @@ class Session(QObject):
             for change in news
             if change.table in ("recording", "tier")
         )
-        touched = {
-            row[0] for change in news if change.table == "mark" for row in (*change.removed, *change.added)
-        }
+        edited = (
+            rows for change in news if change.table == "mark" for rows in (change.removed, change.added)
+        )
+        touched = set[int]().union(*(rows.id.tolist() for rows in edited))
         if touched or renamed:
             self._announce_marks(None if renamed else touched)
         for table, signal in self._signals().items():

@@ -14,9 +14,11 @@ from earmark.model.timecode import TimeFormat
 from earmark.storage.project import Filter, Rule, items, rerun
 from earmark.storage.project import marks as edits
 from earmark.storage.project.contents import as_tier
-from earmark.storage.project.project import Draft
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.parcel import Parcel
 
 _TIME_FORMATS = {style.value: style for style in TimeFormat}
+_MOST_OFFERED = 2000
 _VERBS = {Status.ACCEPTED: "Accept", Status.REJECTED: "Reject", Status.PROPOSED: "Reopen"}
 
 
@@ -85,30 +87,39 @@ class MarkStore(Collection):
     ) -> list[str]:
         return self.contents.labels(self.slots(recording, tier, **wanted))
 
+    def usual_labels(self, tier: str | None = None) -> list[str]:
+        """Those to offer in a list. In a transcript every mark has its own, which would be too many."""
+        return self.contents.labels(self.slots(tier=tier), _MOST_OFFERED)
+
     def counts(self, tier: str | None = None) -> dict[str, int]:
         """Each recording's shown marks that are not rejected."""
         return self.contents.counts(self.filter(tier=tier))
 
     def mark(self, mark_id: int) -> Annotation | None:
-        row = self.contents.marks.get(mark_id)
-        return self.contents.annotations([row])[0] if row else None
+        return next(iter(self.contents.annotations(self.contents.rows_of([mark_id]))), None)
 
     def add(
-        self, marks: Iterable[Annotation], what: str = "Add Marks", *, skip_existing: bool = False
+        self, marks: Iterable[Annotation] | Parcel, what: str = "Add Marks", *, skip_existing: bool = False
     ) -> list[int]:
         """The user's own or imported marks. Returns their ids."""
-        made = self.edit(what, lambda draft: edits.add(draft, list(marks), skip_existing=skip_existing))
+        made = self.edit(what, lambda draft: edits.add(draft, marks, skip_existing=skip_existing))
         return made[0] if made else []
 
     def change(self, marks: Iterable[Annotation], what: str, *, pin: bool = True, run: object = None) -> bool:
         """Marks are matched by id. With `pin`, later runs leave them alone."""
-        return bool(self.edit(what, lambda draft: edits.change(draft, list(marks), pin=pin), run))
+        return bool(self.edit(what, lambda draft: edits.change(draft, marks, pin=pin), run))
 
     def set_status(self, ids: Iterable[int], status: Status) -> bool:
         return bool(self.edit(_VERBS[status], lambda draft: edits.set_status(draft, ids, status)))
 
     def relabel(self, ids: Iterable[int], label: str, *, pin: bool = True) -> bool:
-        return bool(self.edit("Relabel", lambda draft: edits.relabel(draft, ids, label, pin=pin)))
+        return bool(self.edit("Relabel", lambda draft: edits.set_text(draft, ids, "label", label, pin=pin)))
+
+    def set_text(self, ids: Iterable[int], field: str, text: str) -> bool:
+        """`field` is "label", "comment" or "tier"."""
+        return bool(
+            self.edit(f"Change {field.title()}", lambda draft: edits.set_text(draft, ids, field, text))
+        )
 
     def remove(self, ids: Iterable[int], *, remember: bool = True) -> bool:
         """With `remember`, later runs do not bring deleted results back."""
@@ -148,7 +159,7 @@ class MarkStore(Collection):
             outcome = rerun.propose(draft, marks, tier=tier, recordings=recordings, labels=labels, rule=rule)
             return bool(outcome.deleted)
 
-        made = self.edit(what, make, run)
+        made = self.edit(what, make, run, wait=False)
         if made and made[0]:
             self.results_withheld.emit()
         return bool(made)
@@ -222,10 +233,11 @@ class MarkStore(Collection):
         return self.mark(self.selected[-1]) if self.selected else None
 
     def selected_marks(self) -> list[Annotation]:
-        return self.contents.annotations(filter(None, map(self.contents.marks.get, self.selected)))
+        return self.contents.annotations(self.contents.rows_of(self.selected))
 
     def select(self, ids: Iterable[int]) -> None:
-        selected = [mark for mark in dict.fromkeys(ids) if mark in self.contents.marks]
+        columns = self.contents.columns
+        selected = columns.id[columns.slots(ids)].tolist()
         if selected != self.selected:
             self.selected = selected
             self.selection_changed.emit()
@@ -243,9 +255,9 @@ class MarkStore(Collection):
         """A key must never act on a mark that is gone or hidden."""
         if self.selected:
             columns = self.contents.columns
-            self.select(
-                columns.id[self.contents.select(self.filter(), columns.slots(self.selected))].tolist()
-            )
+            shown = self.contents.select(self.filter(), columns.slots(self.selected))
+            if len(shown) < len(self.selected):
+                self.select(columns.id[shown])
 
     def _opening(self) -> None:
         super()._opening()

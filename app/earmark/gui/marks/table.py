@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QSize, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView, QToolButton, QWidget
 
@@ -45,6 +45,7 @@ class MarksTable(QWidget):
         self._syncing = False
         self._time_width = 0
         self.model = MarksModel(store, details, self)
+        self._cells = Cells(self.model)
         self.filters = FilterBar(store, tier)
         self.view = self._make_view()
         self.summary = label(muted=True, wrap=False)
@@ -61,6 +62,7 @@ class MarksTable(QWidget):
         store.marks_changed.connect(self._follow_marks)
         # An open editor must not write to whichever mark has its id in the next project.
         store.about_to_close.connect(self.view.reset)
+        store.about_to_close.connect(self._unsort)
         store.selection_changed.connect(self._follow_selection)
         store.recordings_changed.connect(self._fit_columns)
         store.tiers_changed.connect(self._fit_columns)
@@ -99,7 +101,7 @@ class MarksTable(QWidget):
         view.setTabKeyNavigation(False)
         view.setAccessibleName("Marks")
         view.setModel(self.model)
-        view.setItemDelegate(Cells(self.model))
+        view.setItemDelegate(self._cells)
         view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
         view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -173,6 +175,7 @@ class MarksTable(QWidget):
         self.view.setColumnHidden(model.column_of("recording"), len(store.contents.recordings) < 2)
         self.view.setColumnHidden(model.column_of("tier"), self.filters.tier is not None)
         self._fit_times()
+        self._cells.forget()
         self.view.viewport().update()
 
     def _fit_times(self) -> None:
@@ -191,6 +194,11 @@ class MarksTable(QWidget):
         listing.descending = order == Qt.SortOrder.DescendingOrder
         self._relist()
         self._follow_selection()
+
+    def _unsort(self) -> None:
+        with QSignalBlocker(header := self.view.horizontalHeader()):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.model.listing.key, self._stale = "", True
 
     def _relist(self) -> None:
         self._stale = True

@@ -1,5 +1,6 @@
 """The cells of a table of marks, made only for the rows on screen."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -18,7 +19,7 @@ from earmark.gui.marks.store import MarkStore
 from earmark.gui.widgets import tooltip
 from earmark.model import Status
 from earmark.model.timecode import format_length
-from earmark.storage.project.rows import MarkRow
+from earmark.storage.project.mark_rows import MarkRow
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -58,6 +59,8 @@ class MarksModel(QAbstractTableModel):
             *(Detail(key, key.title()) for key in ("length", "end", "tier", "comment")),
         ]
         self._count = 0
+        self._last: tuple[int, MarkRow | None] = -1, None
+        store.marks_changed.connect(self._forget_last)
 
     def column_of(self, key: str) -> int:
         return [column.key for column in self.columns].index(key)
@@ -66,10 +69,14 @@ class MarksModel(QAbstractTableModel):
         return int(self.listing.ids[row]) if 0 <= row < len(self.listing.ids) else 0
 
     def mark(self, row: int) -> MarkRow | None:
-        return self.store.contents.marks.get(self.mark_id(row))
+        """The last one is kept, since cells are painted row by row."""
+        if self._last[0] != row:
+            self._last = row, self.store.contents.columns.row(self.mark_id(row))
+        return self._last[1]
 
     def show_listing(self) -> None:
         """Tell the view that the listing has changed. Unlike a reset, this keeps its scrolling and editor."""
+        self._forget_last()
         count = len(self.listing.ids)
         if count > self._count:
             self.beginInsertRows(_TOP, self._count, count - 1)
@@ -79,6 +86,9 @@ class MarksModel(QAbstractTableModel):
             self.beginRemoveRows(_TOP, count, self._count - 1)
             self._count = count
             self.endRemoveRows()
+
+    def _forget_last(self) -> None:
+        self._last = -1, None
 
     def rowCount(self, parent: Index = _TOP) -> int:
         return 0 if parent.isValid() else self._count
@@ -122,7 +132,9 @@ class MarksModel(QAbstractTableModel):
             return contents.tiers[mark.tier].name
         if key == "status":
             return STATUS_NAMES[Status(mark.status)]
-        value = getattr(mark, key) if key in ("label", "comment", "score") else mark.details.get(key)
+        value = (
+            getattr(mark, key) if key in ("label", "comment", "score") else json.loads(mark.details).get(key)
+        )
         return column.format.format(value) if isinstance(value, int | float) else str(value or "")
 
 
@@ -136,7 +148,7 @@ def describe(store: MarkStore, mark: MarkRow) -> str:
     """All that is known of a mark, as a tooltip."""
     recording = store.contents.recordings[mark.recording].path
     times = dict.fromkeys(store.format_time(time, recording) for time in (mark.start, mark.end))
-    figures = {"score": mark.score, **mark.details}
+    figures = {"score": mark.score, **json.loads(mark.details)}
     lines = [
         f"{mark.label or 'No label'}  ({STATUS_NAMES[Status(mark.status)].lower()})",
         f"{' – '.join(times)} in {PurePath(recording).name}",

@@ -95,7 +95,7 @@ class TierLane(Lane):
         return self._shapes
 
     def paint(self, painter: QPainter, scale: Scale) -> None:
-        shapes = self.shapes.within(scale.span)
+        shapes = drawing.thinned(self.shapes, scale)
         if self._locked():
             painter.fillRect(self.rect(), QColor(self.colours.window))
         drawing.draw_boxes(painter, scale, shapes, self.height(), self.colours)

@@ -190,7 +190,10 @@ class TierManager(QDialog):
         self._choose()
 
     def _rename(self) -> None:
-        if (item := self.list.currentItem()) and self.list.state() != QTreeWidget.State.EditingState:
+        if not (item := self.list.currentItem()):
+            return
+        # The view's own state does not tell: a click beside an editor resets it.
+        if not self.list.isPersistentEditorOpen(item, _NAME):
             self.list.editItem(item, _NAME)
 
     def _move(self, by: int) -> None:

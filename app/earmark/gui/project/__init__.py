@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from earmark.gui.project.files import ProjectFiles
 from earmark.gui.project.place import PlaceKeeper
+from earmark.gui.project.saving import SaveWatcher
 from earmark.gui.project.whereabouts import Whereabouts
 
 if TYPE_CHECKING:
@@ -12,5 +13,6 @@ if TYPE_CHECKING:
 
 def install(window: "MainWindow") -> None:
     PlaceKeeper(window)
+    SaveWatcher(window)
     Whereabouts(window)
     ProjectFiles(window).start()

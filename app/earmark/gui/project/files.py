@@ -1,5 +1,6 @@
 """New, Open, Save as and Restore. There is no Save to forget: every edit is on disk as it is made."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +25,7 @@ class ProjectFiles(QObject):
         self._lock: QLockFile | None = None
         self._offer = ""
         window.opener.add_handler(
-            lambda path: path.suffix.lower() == SUFFIX or is_project(path), self.open, first=True
+            lambda path: path.suffix.lower() == SUFFIX or is_project(path), self._take, load=Project
         )
         window.closing.connect(self._close)
         for name, text, keys, tip, run in (
@@ -84,22 +85,14 @@ class ProjectFiles(QObject):
             )
 
     def open(self, path: Path) -> None:
-        path = absolute(path)
-        if path == self._store.path and path.exists():
-            return
-        lock = None
-        if path.parent == unnamed.folder() and not (lock := unnamed.claim(path)):
-            raise ProjectError("That unnamed project is open in another window.")
-        self._switch(Project(path), lock)
-        if self.named:
-            self._window.opener.remember(path)
+        self._window.opener.open_paths([path])
 
     def save_as(self, path: Path) -> None:
         store, path = self._store, absolute(path)
         if path.suffix.lower() != SUFFIX:
             # The dialog has asked about overwriting only the name that was typed.
             path = path.with_name(path.name + SUFFIX)
-            if path.exists():
+            if os.path.exists(path):
                 raise ProjectError(f"There is already a {path}. To replace it, choose it by its full name.")
         before = None if self.named else store.path
         store.project.save_as(path)
@@ -109,6 +102,19 @@ class ProjectFiles(QObject):
         self._show_name()
         self._window.opener.remember(path)
         self._window.messages.info(f"Saved as {path.name}. From now on every edit is saved there.")
+
+    def _take(self, project: Project) -> None:
+        path, lock = project.path, None
+        assert path
+        if path == self._store.path:
+            project.close()
+            return
+        if path.parent == unnamed.folder() and not (lock := unnamed.claim(path)):
+            project.close()
+            raise ProjectError("That unnamed project is open in another window.")
+        self._switch(project, lock)
+        if self.named:
+            self._window.opener.remember(path)
 
     def _switch(self, project: Project, lock: QLockFile | None) -> None:
         self._window.messages.withdraw(self._offer)

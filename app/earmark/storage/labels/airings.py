@@ -1,12 +1,13 @@
 """The airing log: how often, for how long and when each jingle airs in each recording. Written only."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from earmark.model import Annotation, Span, seconds
+from earmark.model import Span, seconds
 from earmark.model.timecode import TimeFormat, format_time
-from earmark.storage.labels.table import write_table
-from earmark.storage.labels.text import guard, in_time_order
+from earmark.storage.labels.delimited import write_table
+from earmark.storage.labels.text import guard
+from earmark.storage.sheet import Sheet
 
 _HEADINGS = (
     "jingle",
@@ -21,13 +22,13 @@ _HEADINGS = (
 
 
 def write(
-    marks: Sequence[Annotation],
+    marks: Sheet,
     style: TimeFormat = TimeFormat.HMS,
     clock_starts: Mapping[str, int] | None = None,
 ) -> str:
     """`clock_starts` are in ticks since midnight."""
     airings: dict[tuple[str, str, str], list[Span]] = defaultdict(list)
-    for mark in in_time_order(marks):
+    for mark in marks.in_time_order():
         airings[mark.tier, mark.label, mark.recording].append(mark.span)
     rows = []
     for (tier, label, recording), spans in sorted(airings.items(), key=lambda item: item[0]):
@@ -36,7 +37,7 @@ def write(
             (
                 guard(label),
                 guard(recording),
-                len(spans),
+                str(len(spans)),
                 f"{seconds(total):.3f}",
                 format_time(total),
                 _listed(spans, style, None),

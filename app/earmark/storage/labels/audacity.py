@@ -2,11 +2,10 @@
 
 import csv
 import re
-from collections.abc import Sequence
 
-from earmark.model import SECOND, Annotation, Status
 from earmark.storage.labels.table import Table
-from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, head, in_time_order, one_line, quoted
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, decimals, head, one_line, quoted
+from earmark.storage.sheet import Sheet
 
 FREQUENCIES = ("low_hz", "high_hz")
 _TIME = r'"?-?\d[\d:.,]*"?'
@@ -35,7 +34,7 @@ def recognises(text: str) -> bool:
     return _beginning(text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     beginning = _beginning(text)
     assert beginning
     if text.count("\n") > 4 * MOST_MARKS:
@@ -59,16 +58,14 @@ def read(text: str) -> list[Annotation]:
             rows.append([*cells, "", ""])
             numbers.append(number)
 
-    table = Table(["start", "end", "label", *FREQUENCIES], rows, numbers, separator)
+    table = Table(["start", "end", "label", *FREQUENCIES], separator)
+    table.add(rows, numbers)
     times = [
         (end, start) if start is not None and end is not None and end < start else (start, end)
         for start, end in zip(table.numbers(0, "start"), table.numbers(1, "end"), strict=True)
     ]
-    spans = table.spans([start for start, _ in times], [end for _, end in times])
-    return [
-        Annotation("", span, label, "", None, Status.ACCEPTED, "", "", details)
-        for span, label, details in zip(spans, table.cells(2), table.details({0, 1, 2}), strict=True)
-    ]
+    ticks = table.times([start for start, _ in times], [end for _, end in times])
+    return Sheet.filled(*ticks, label=table.cells(2), details=table.details({0, 1, 2}))
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -91,12 +88,13 @@ def _cells(line: str, separator: str) -> list[str]:
     return [start.strip('"'), end.strip('"'), text]
 
 
-def write(marks: Sequence[Annotation]) -> str:
-    lines = []
-    for mark in in_time_order(marks):
-        start, end = max(0, mark.span.start) / SECOND, max(0, mark.span.end) / SECOND
-        lines.append(f"{start:.6f}\t{end:.6f}\t{one_line(mark.label)}\n")
-        low, high = map(mark.details.get, FREQUENCIES)
-        if isinstance(low, float | int) and isinstance(high, float | int):
+def write(marks: Sheet) -> str:
+    lines, marks = [], marks.in_time_order()
+    for start, end, label, details in zip(
+        decimals(marks.start), decimals(marks.end), marks.label, marks.details, strict=True
+    ):
+        lines.append(f"{start}\t{end}\t{one_line(label)}\n")
+        low, high = map(details.get, FREQUENCIES)
+        if isinstance(low, (float, int)) and isinstance(high, (float, int)):
             lines.append(f"\\\t{low:.6f}\t{high:.6f}\n")
     return "".join(lines)

@@ -2,9 +2,9 @@
 
 import re
 
-from earmark.model import Annotation, Status
-from earmark.storage.labels.table import Header, find_header, read_table
+from earmark.storage.labels.delimited import Header, find_header, read_table
 from earmark.storage.labels.text import Malformed, clock_seconds, quoted
+from earmark.storage.sheet import Sheet
 
 
 def _header(text: str) -> Header | None:
@@ -15,7 +15,7 @@ def recognises(text: str) -> bool:
     return _header(text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     header = _header(text)
     assert header
     table = read_table(text, header, needed=("start", "duration", "timeformat"))
@@ -23,11 +23,8 @@ def read(text: str) -> list[Annotation]:
         table.cells(table.find([heading]))
         for heading in ("name", "start", "duration", "timeformat", "description")
     )
-    spans = table.lasting(table.each(_seconds, start, units), table.each(_seconds, duration, units))
-    return [
-        Annotation("", span, label, status=Status.ACCEPTED, comment=comment)
-        for span, label, comment in zip(spans, name, description, strict=True)
-    ]
+    times = table.lasting(table.each(_seconds, start, units), table.each(_seconds, duration, units))
+    return Sheet.filled(*times, label=name, comment=description)
 
 
 def _seconds(time: str, unit: str) -> float | None:

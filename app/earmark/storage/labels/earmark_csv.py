@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 
-from earmark.model import SECOND, Annotation, LimitError, Status
-from earmark.storage.labels.table import MOST_CELLS, Header, find_header, key, read_table, write_table
-from earmark.storage.labels.text import Malformed, guard, quoted
+from earmark.model import LimitError, Status
+from earmark.storage.labels.delimited import MOST_CELLS, Header, find_header, read_table, write_table
+from earmark.storage.labels.table import key
+from earmark.storage.labels.text import Malformed, decimals, guard, quoted
+from earmark.storage.sheet import Sheet, each_distinct
 
 # For each field, the headings that may stand for it, in order of preference.
 _START = ("start", "starttime", "begin", "begintime", "onset", "tmin")
@@ -26,7 +29,7 @@ def recognises(text: str) -> bool:
     return _header(text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     header = _header(text)
     assert header
     table = read_table(text, header, needed=(*_START, *_END, "label"))
@@ -50,36 +53,32 @@ def read(text: str) -> list[Annotation]:
     if (earliest := min(filter(None, starts), default=0)) < 0:
         raise Malformed(f"the start, {earliest:g} s, is negative", table.lines[starts.index(earliest)])
     if end is None:
-        spans = table.lasting(starts, table.numbers(length, "duration"))
+        times = table.lasting(starts, table.numbers(length, "duration"))
     else:
-        spans = table.spans(starts, table.numbers(end, "end"))
-    return list(
-        map(
-            Annotation,
-            table.texts(recording),
-            spans,
-            table.texts(label),
-            table.texts(tier),
-            table.numbers(score, "score"),
-            table.each(parse_status, table.cells(status)),
-            table.texts(origin),
-            table.texts(comment),
-            table.details({start, end, length, label, recording, comment, score, tier, status, origin}),
-        )
+        times = table.times(starts, table.numbers(end, "end"))
+    return Sheet.filled(
+        *times,
+        recording=table.texts(recording),
+        label=table.texts(label),
+        tier=table.texts(tier),
+        score=table.numbers(score, "score"),
+        status=table.each(parse_status, table.cells(status)),
+        origin=table.texts(origin),
+        comment=table.texts(comment),
+        details=table.details({start, end, length, label, recording, comment, score, tier, status, origin}),
     )
 
 
 def parse_status(text: str) -> Status:
-    """A mark that comes with no status is somebody's decision, which no new run may replace."""
     try:
         return _STATUSES[text.casefold()]
     except KeyError:
         raise Malformed(f"the status {quoted(text)} is not proposed, accepted or rejected") from None
 
 
-def write(marks: Sequence[Annotation], details: Sequence[str] = ()) -> str:
+def write(marks: Sheet, details: Sequence[str] = ()) -> str:
     """`details` names columns that are written even if no mark has them."""
-    extra = list(dict.fromkeys([*details, *(name for mark in marks for name in mark.details)]))
+    extra = list(dict.fromkeys(chain(details, chain.from_iterable(marks.details))))
     if len(extra) * len(marks) > MOST_CELLS:
         raise LimitError(
             f"These marks would make a table of more than {MOST_CELLS:,} cells. Export them as JSON."
@@ -87,23 +86,18 @@ def write(marks: Sequence[Annotation], details: Sequence[str] = ()) -> str:
     return write_table(
         [*_OWN[:5], *(guard(f"{name} 2" if key(name) in _OWN else name) for name in extra), *_OWN[5:]],
         [
-            guarded([mark.recording for mark in marks]),
-            [f"{max(0, mark.span.start) / SECOND:.6f}" for mark in marks],
-            [f"{max(0, mark.span.end) / SECOND:.6f}" for mark in marks],
-            guarded([mark.label for mark in marks]),
-            [cell(mark.score) for mark in marks],
-            *([cell(mark.details.get(name)) for mark in marks] for name in extra),
-            guarded([mark.tier for mark in marks]),
-            [mark.status for mark in marks],
-            guarded([mark.origin for mark in marks]),
-            guarded([mark.comment for mark in marks]),
+            each_distinct(guard, marks.recording),
+            decimals(marks.start),
+            decimals(marks.end),
+            each_distinct(guard, marks.label),
+            list(map(cell, marks.score)),
+            *([cell(each.get(name)) for each in marks.details] for name in extra),
+            each_distinct(guard, marks.tier),
+            marks.status,
+            each_distinct(guard, marks.origin),
+            each_distinct(guard, marks.comment),
         ],
     )
-
-
-def guarded(texts: list[str]) -> list[str]:
-    cells = {text: guard(text) for text in set(texts)}
-    return [cells[text] for text in texts]
 
 
 def cell(value: float | str | None) -> str:

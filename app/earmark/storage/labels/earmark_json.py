@@ -3,25 +3,39 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import repeat
 from typing import Any
 
-from earmark.model import SECOND, Annotation
+import numpy as np
+
 from earmark.storage.labels.earmark_csv import parse_status
-from earmark.storage.labels.text import Malformed, clock_seconds, line_at, quoted, span_of
+from earmark.storage.labels.text import (
+    Malformed,
+    clock_seconds,
+    line_at,
+    quoted,
+    seconds_of,
+    ticks_of,
+)
+from earmark.storage.project.schema import format_details
+from earmark.storage.sheet import Sheet, each_distinct
 
 VERSION = 1
 _FIELDS = {"recording", "start", "end", "label", "tier", "score", "status", "origin", "comment", "details"}
 _PLAIN = {float, str, int}
+_encode = json.JSONEncoder(ensure_ascii=False, default=float).encode
 
 
 def recognises(text: str) -> bool:
     return re.match(r"\s*(\{\s*[\"'}]|\[\s*[{\]])", text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     try:
-        document = json.loads(text)
+        # The hook only gives other threads their turn.
+        document = json.loads(text, object_hook=lambda fields: fields)
     except json.JSONDecodeError as error:
         raise Malformed(f"this is not valid JSON ({error.msg})", error.lineno) from error
     except (RecursionError, ValueError) as error:
@@ -33,51 +47,59 @@ def read(text: str) -> list[Annotation]:
         document = document.get("marks")
     if not isinstance(document, list):
         raise Malformed("it has no list called “marks”", 1)
-    marks: list[Annotation] = []
-    try:
-        marks.extend(map(_mark, document))
-    except Malformed as error:
-        raise Malformed(f"in mark {len(marks) + 1}, {error}", _line_of_mark(text, len(marks))) from error
-    return marks
+    return _sheet(document, partial(_line_of_mark, text))
 
 
-def _mark(fields: Any) -> Annotation:
-    if not isinstance(fields, dict):
-        raise Malformed(f"{quoted(fields)} is not an object with a start and an end")
-    if not fields.keys() <= _FIELDS:
-        fields = {name.strip().casefold(): value for name, value in fields.items()}
-    start, end = _number(fields, "start"), _number(fields, "end")
-    if start is None or start < 0:
-        raise Malformed("the start is missing or negative")
-    details = fields.get("details") or {}
-    if not isinstance(details, dict) or not _PLAIN.issuperset(map(type, details.values())):
-        raise Malformed("the details are not names with numbers or text")
-    return Annotation(
-        _text(fields, "recording"),
-        span_of(start, start if end is None else end),
-        _text(fields, "label"),
-        _text(fields, "tier"),
-        _number(fields, "score"),
-        parse_status(_text(fields, "status").strip()),
-        _text(fields, "origin"),
-        _text(fields, "comment"),
-        details,
+def _sheet(marks: list[Any], line_of: Callable[[int], int | None]) -> Sheet:
+    def each(convert: Callable[..., Any], *columns: Any) -> list[Any]:
+        done: list[Any] = []
+        try:
+            done.extend(map(convert, *columns))
+        except Malformed as error:
+            raise Malformed(f"in mark {len(done) + 1}, {error}", line_of(len(done))) from error
+        return done
+
+    def column(name: str, convert: Callable[[Any, str], Any], plain: type) -> list[Any]:
+        """Where all the values are of the `plain` type, none needs to be looked at."""
+        values = list(map(dict.get, marks, repeat(name)))
+        if set(map(type, values)) == {plain} and (plain is not float or math.isfinite(sum(values))):  # type: ignore[arg-type]
+            return values
+        return each(convert, values, repeat(name))
+
+    marks = each(_fields, marks)
+    starts, ends = (np.array(column(name, _number, float), float) for name in ("start", "end"))
+    if len(wrong := np.flatnonzero(~(starts >= 0))):
+        raise Malformed(f"in mark {wrong[0] + 1}, the start is missing or negative", line_of(wrong[0]))
+    return Sheet.filled(
+        *ticks_of(starts, np.where(np.isnan(ends), starts, ends), line_of),
+        **{name: column(name, _text, str) for name in ("recording", "label", "tier", "origin", "comment")},
+        score=column("score", _number, float),
+        status=each(parse_status, map(str.strip, column("status", _text, str))),
+        details=each(_details, map(dict.get, marks, repeat("details"))),
     )
 
 
-def _text(fields: dict[str, Any], name: str) -> str:
-    value = fields.get(name)
-    if isinstance(value, str):
-        return value
+def _fields(mark: Any) -> dict[str, Any]:
+    if not isinstance(mark, dict):
+        raise Malformed(f"{quoted(mark)} is not an object with a start and an end")
+    return (
+        mark if _FIELDS.issuperset(mark) else {name.strip().casefold(): value for name, value in mark.items()}
+    )
+
+
+def _details(value: Any) -> dict[str, float | str]:
+    if value and not (isinstance(value, dict) and _PLAIN.issuperset(map(type, value.values()))):
+        raise Malformed("the details are not names with numbers or text")
+    return value or {}
+
+
+def _text(value: Any, name: str) -> str:
     if isinstance(value, list | dict):
         raise Malformed(f"the {name} is not text")
     return "" if value is None else str(value)
 
 
-def _number(fields: dict[str, Any], name: str) -> float | None:
-    value = fields.get(name)
-    if type(value) is float and math.isfinite(value):
-        return value
+def _number(value: Any, name: str) -> float | None:
     if value is None or value == "":
         return None
     try:
@@ -100,25 +122,37 @@ def _line_of_mark(text: str, index: int) -> int | None:
     return line_at(text, position)
 
 
-def write(marks: Sequence[Annotation]) -> str:
+def write(marks: Sheet) -> str:
     """One mark a line."""
-    rows = [
-        {
-            "recording": mark.recording,
-            "start": max(0, mark.span.start) / SECOND,
-            "end": max(0, mark.span.end) / SECOND,
-            "label": mark.label,
-            "tier": mark.tier,
-            "score": mark.score if mark.score is not None and math.isfinite(mark.score) else None,
-            "status": mark.status.value,
-            "origin": mark.origin,
-            "comment": mark.comment,
-            "details": {n: v for n, v in mark.details.items() if isinstance(v, str) or math.isfinite(v)},
-        }
-        for mark in marks
-    ]
-    # Quotation marks within text are escaped, so this can only match where a mark begins.
-    body = json.dumps(rows, ensure_ascii=False, default=float)[1:-1].replace(
-        ', {"recording"', ',\n{"recording"'
+    texts = marks.recording, marks.label, marks.tier, marks.origin, marks.comment
+    columns = (
+        seconds_of(marks.start),
+        seconds_of(marks.end),
+        ["null" if score is None or not math.isfinite(score) else float(score) for score in marks.score],
+        marks.status,
+        _objects(marks.details),
+        *(each_distinct(_encode, column) for column in texts),
+    )
+    body = ",\n".join(
+        f'{{"recording": {recording}, "start": {start}, "end": {end}, "label": {label}, "tier": {tier}, '
+        f'"score": {score}, "status": "{status!s}", "origin": {origin}, "comment": {comment}, '
+        f'"details": {details}}}'
+        for start, end, score, status, details, recording, label, tier, origin, comment in zip(
+            *columns, strict=True
+        )
     )
     return f'{{"format": "earmark-marks", "version": {VERSION}, "marks": [\n{body}\n]}}\n'
+
+
+def _objects(details: Sequence[Mapping[str, float | str]]) -> list[str]:
+    """JSON has no word for a number that is not finite."""
+    texts = format_details(details)
+    for row, text in enumerate(texts):
+        if "NaN" in text or "Infinity" in text or "\\u" in text:
+            kept = {
+                name: each
+                for name, each in details[row].items()
+                if isinstance(each, str) or math.isfinite(each)
+            }
+            texts[row] = _encode(kept)
+    return texts

@@ -1,11 +1,12 @@
 """The table of formats: how each is recognised, chosen for an output, and what it can hold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from earmark.model import Annotation, EarmarkError, LimitError, UsageError
+from earmark.model import EarmarkError, LimitError, UsageError
 from earmark.storage.labels import (
     airings,
     audacity,
@@ -21,8 +22,8 @@ from earmark.storage.labels import (
     textgrid,
     wav,
 )
-from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, decode, quoted
-from earmark.storage.project.rows import in_bulk
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, decode, encoding_of, quoted
+from earmark.storage.sheet import Sheet, in_bulk
 
 LARGEST_FILE = 256_000_000
 EVERYTHING = frozenset(
@@ -38,9 +39,26 @@ class Format:
     title: str
     suffixes: tuple[str, ...]
     holds: frozenset[str]
-    write: Callable[[Sequence[Annotation]], str] | None = None
-    changes: Callable[[Sequence[Annotation]], list[str]] = lambda marks: []
+    write: Callable[[Sheet], str] | None = None
+    changes: Callable[[Sheet], list[str]] = lambda marks: []
     encoding: str = "utf-8"
+
+
+class Labels(NamedTuple):
+    """What was read from a file. `title` names its format."""
+
+    title: str
+    marks: Sheet
+    encoding: str
+
+    def doubts(self, path: Path) -> list[str]:
+        """Sentences for the user."""
+        if self.encoding.lower().startswith(("ascii", "utf")):
+            return []
+        return [
+            f"{path.name} is not in Unicode, and was read as {self.encoding}. "
+            "If its letters look wrong, save it as UTF-8."
+        ]
 
 
 def _holding(*parts: str) -> frozenset[str]:
@@ -127,22 +145,24 @@ def suffix_of(path: Path, format: Format) -> str:
     )
 
 
-def read_labels(path: Path) -> tuple[str, list[Annotation]]:
-    """The name of the file's format, told from its content, and its marks."""
+def read_labels(path: Path) -> Labels:
+    """The content decides the format."""
     try:
         if path.exists() and not path.is_file():
             raise Malformed("it is a folder" if path.is_dir() else "it is not an ordinary file")
         with path.open("rb") as file:
             beginning = file.read(4096)
             if wav.recognises(beginning):
-                return "WAV cue markers", wav.read(path)
+                return Labels("WAV cue markers", *wav.read(path))
             if not is_text(beginning):
                 raise Malformed("it is neither a label file nor a WAV file")
             if path.stat().st_size > LARGEST_FILE:
                 raise LimitError(
                     f"Cannot read {path}: label files are limited to {LARGEST_FILE // 10**6} MB."
                 )
-            return parse(beginning + file.read())
+            data = beginning + file.read()
+        encoding = encoding_of(data)
+        return Labels(*_parse(decode(data, encoding)), encoding)
     except OSError as error:
         raise EarmarkError(f"Cannot read {path}: {error.strerror or error}.") from error
     except Malformed as error:
@@ -150,11 +170,9 @@ def read_labels(path: Path) -> tuple[str, list[Annotation]]:
         raise EarmarkError(f"Cannot read {place}: {error}.") from error
 
 
-def parse(data: bytes) -> tuple[str, list[Annotation]]:
-    if (text := decode(data)) is None:
-        raise Malformed("it is not text in UTF-8, UTF-16 or Windows-1252")
+def _parse(text: str) -> tuple[str, Sheet]:
     if not text or text.isspace():
-        return "Empty file", []
+        return "Empty file", Sheet.of([])
     for title, recognises, read in _READERS:
         if recognises(text):
             with in_bulk():
@@ -185,9 +203,9 @@ def looks_like_labels(path: Path) -> bool:
     return named or any(recognises(text) for _, recognises, _ in _READERS)
 
 
-def read_cues(recording: Path) -> list[Annotation]:
+def read_cues(recording: Path) -> Sheet:
     """The markers in a recording, which has none unless it is a WAV file."""
-    return read_labels(recording)[1] if wav.recognises(_beginning(recording)) else []
+    return read_labels(recording).marks if wav.recognises(_beginning(recording)) else Sheet.of([])
 
 
 def _beginning(path: Path) -> bytes:

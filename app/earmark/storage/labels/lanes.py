@@ -1,26 +1,26 @@
 """Tiers for Praat and ELAN, in which marks may not overlap."""
 
 import heapq
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Iterable
 
-from earmark.model import Annotation, Span
+import numpy as np
+
 from earmark.storage.labels.names import unused
-from earmark.storage.labels.text import one_line, quoted
+from earmark.storage.labels.text import Times, one_line, quoted
+from earmark.storage.sheet import Sheet
 
 Interval = tuple[int, int, str]
 
 
-def lanes(marks: Iterable[Annotation], times: Callable[[Span], tuple[int, int]]) -> dict[str, list[Interval]]:
+def lanes(marks: Sheet, times: Times) -> dict[str, list[Interval]]:
     """Each tier's intervals in the format's own `times`, with overlaps and points moved to further tiers."""
-    tiers: dict[str, list[Interval]] = defaultdict(list)
-    for mark in marks:
-        tiers[mark.tier].append((*times(mark.span), mark.label))
+    tiers = _in_order(marks, times)
     taken = set(tiers)
     result: dict[str, list[Interval]] = {}
-    for tier, intervals in tiers.items():
-        intervals.sort(key=lambda interval: interval[:2])
+    for tier, (rows, start, end) in tiers.items():
+        intervals = list(
+            zip(start.tolist(), end.tolist(), map(marks.label.__getitem__, rows.tolist()), strict=True)
+        )
         layers = _layers(each for each in intervals if each[0] < each[1])
         layers += _layers(each for each in intervals if each[0] == each[1])
         name = one_line(tier).strip() or "Marks"
@@ -30,6 +30,13 @@ def lanes(marks: Iterable[Annotation], times: Callable[[Span], tuple[int, int]])
             taken.add(free)
             result[free] = layer
     return result
+
+
+def _in_order(marks: Sheet, times: Times) -> dict[str, np.ndarray]:
+    """Each tier's rows, starts and ends, by time."""
+    table = np.array([range(len(marks)), *times], np.int64)
+    tiers = {tier: table[:, rows] for tier, rows in marks.rows_by("tier").items()}
+    return {tier: own[:, np.lexsort((own[2], own[1]))] for tier, own in tiers.items()}
 
 
 def _layers(intervals: Iterable[Interval]) -> list[list[Interval]]:
@@ -50,15 +57,12 @@ def _layers(intervals: Iterable[Interval]) -> list[list[Interval]]:
     return layers
 
 
-def moved(marks: Iterable[Annotation], times: Callable[[Span], tuple[int, int]]) -> list[str]:
+def moved(marks: Sheet, times: Times) -> list[str]:
     """Says which tiers `lanes` has to divide."""
-    tiers: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for mark in marks:
-        tiers[mark.tier].append(times(mark.span))
     divided = [
         quoted(tier or "Marks")
-        for tier, spans in tiers.items()
-        if len({start == end for start, end in spans}) > 1
-        or any(later[0] < earlier[1] or later == earlier for earlier, later in pairwise(sorted(spans)))
+        for tier, (_, start, end) in _in_order(marks, times).items()
+        if 0 < np.count_nonzero(start == end) < len(start)
+        or np.any(start[1:] < np.maximum(end, start + 1)[:-1])
     ]
     return [f"Marks that cannot share {name} went to further tiers, numbered from 2." for name in divided]

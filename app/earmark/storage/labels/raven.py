@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from earmark.model import SECOND, Annotation, Status
+import numpy as np
+
+from earmark.model import SECOND
 from earmark.storage.labels.audacity import FREQUENCIES
+from earmark.storage.labels.delimited import Header, find_header, read_table, write_table
 from earmark.storage.labels.earmark_csv import cell
 from earmark.storage.labels.names import parts_of
-from earmark.storage.labels.table import Header, Table, find_header, key, read_table, write_table
-from earmark.storage.labels.text import Malformed, guard, one_line, span_of
+from earmark.storage.labels.table import Table, key
+from earmark.storage.labels.text import Malformed, decimals, guard, one_line
+from earmark.storage.sheet import Sheet, each_distinct
 
 _LABEL = ("annotation", "label", "species", "commonname", "speciescode", "class", "calltype", "tags", "name")
 _RAVENS_OWN = {"selection", "view", "channel", "beginfile", "beginpath", "endfile", "endpath", "fileoffset"}
@@ -25,7 +29,7 @@ def recognises(text: str) -> bool:
     return _header(text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     header = _header(text)
     assert header
     table = read_table(text, header, needed=("begintime", "endtime"))
@@ -43,16 +47,16 @@ def read(text: str) -> list[Annotation]:
     )
     starts = table.numbers(begin, "begin time")
     if end is None:
-        spans = table.lasting(starts, table.numbers(length, "delta time"))
+        times = table.lasting(starts, table.numbers(length, "delta time"))
     else:
-        spans = table.spans(starts, table.numbers(end, "end time"))
+        times = table.times(starts, table.numbers(end, "end time"))
     recordings = table.texts(table.find(["beginpath", "beginfile"]))
     if offset is not None:
         # Begin and end count through all the files that were open together.
-        spans = [
-            span if within is None or within == start else span_of(within, within + span.length_seconds)
-            for span, start, within in zip(spans, starts, table.numbers(offset, "file offset"), strict=True)
-        ]
+        within = np.array(table.numbers(offset, "file offset"), float)
+        if np.any(np.abs(within - (overall := np.array(starts))) > 0):
+            within = np.where(np.isnan(within), overall, within)
+            times = table.lasting(within.tolist(), (np.subtract(times[1], times[0]) / SECOND).tolist())
     elif len(set(recordings)) > 1:
         raise Malformed("it covers several files, but has no “File Offset (s)” column", header.line)
 
@@ -62,25 +66,30 @@ def read(text: str) -> list[Annotation]:
     for band, name in zip(_BANDS, FREQUENCIES, strict=True):
         if (column := table.find([band])) is not None:
             table.names[column] = name
-    marks = map(
-        Annotation,
-        recordings,
-        spans,
-        table.texts(label),
-        table.texts(tier),
-        table.numbers(score, "score"),
-        [Status.ACCEPTED] * len(spans),
-        [""] * len(spans),
-        table.texts(comment),
-        map(_without_whole_band, table.details({*used, label})),
+    marks = Sheet.filled(
+        *times,
+        recording=recordings,
+        label=table.texts(label),
+        tier=table.texts(tier),
+        score=table.numbers(score, "score"),
+        comment=table.texts(comment),
+        details=list(map(_without_whole_band, table.details({*used, label}))),
     )
-    selections: dict[object, Annotation] = {}
-    for row, (number, mark) in enumerate(zip(table.cells(table.find(["selection"])), marks, strict=True)):
-        # A selection has a row for each view, and each view adds its own measurements.
-        first = selections.setdefault(same := (number or row, mark.recording, mark.span.start), mark)
-        if first is not mark:
-            selections[same] = replace(first, details={**mark.details, **first.details})
-    return list(selections.values())
+    return _once_each(marks, table.cells(table.find(["selection"])))
+
+
+def _once_each(marks: Sheet, selections: list[str]) -> Sheet:
+    """A selection has a row for each view, and each view adds its own measurements."""
+    if len(set(selections)) == len(selections):
+        return marks
+    firsts: dict[object, int] = {}
+    details = list(marks.details)
+    for row, (number, recording, start) in enumerate(
+        zip(selections, marks.recording, marks.start, strict=True)
+    ):
+        first = firsts.setdefault((number or row, recording, start), row)
+        details[first] = {**details[row], **details[first]}
+    return replace(marks, details=details).take(list(firsts.values()))
 
 
 def _label_column(table: Table, used: set[int | None]) -> int | None:
@@ -100,24 +109,27 @@ def _without_whole_band(details: dict[str, float | str]) -> dict[str, float | st
     return details
 
 
-def write(marks: Sequence[Annotation]) -> str:
-    starts = [f"{max(0, mark.span.start) / SECOND:.6f}" for mark in marks]
-    files = {name: _text("".join(parts_of(name)[-1:])) for name in {mark.recording for mark in marks}}
-    columns: dict[str, Sequence[object]] = {
-        "Selection": range(1, len(marks) + 1),
+def write(marks: Sheet) -> str:
+    starts = decimals(marks.start)
+    low, high = (
+        [cell(details[name]) if name in details else whole for details in marks.details]
+        for name, whole in zip(FREQUENCIES, map(cell, _WHOLE_BAND), strict=True)
+    )
+    columns: dict[str, Sequence[str]] = {
+        "Selection": list(map(str, range(1, len(marks) + 1))),
         "View": ["Spectrogram 1"] * len(marks),
         "Channel": ["1"] * len(marks),
         "Begin Time (s)": starts,
-        "End Time (s)": [f"{max(0, mark.span.end) / SECOND:.6f}" for mark in marks],
-        "Low Freq (Hz)": [cell(mark.details.get(FREQUENCIES[0], _WHOLE_BAND[0])) for mark in marks],
-        "High Freq (Hz)": [cell(mark.details.get(FREQUENCIES[1], _WHOLE_BAND[1])) for mark in marks],
-        "Begin File": [files[mark.recording] for mark in marks],
-        "Begin Path": [_text(mark.recording) for mark in marks],
+        "End Time (s)": decimals(marks.end),
+        "Low Freq (Hz)": low,
+        "High Freq (Hz)": high,
+        "Begin File": each_distinct(lambda name: _text("".join(parts_of(name)[-1:])), marks.recording),
+        "Begin Path": each_distinct(_text, marks.recording),
         "File Offset (s)": starts,
-        "Annotation": [_text(mark.label) for mark in marks],
-        "Score": [cell(mark.score) for mark in marks],
-        "Tier": [_text(mark.tier) for mark in marks],
-        "Comment": [_text(mark.comment) for mark in marks],
+        "Annotation": each_distinct(_text, marks.label),
+        "Score": list(map(cell, marks.score)),
+        "Tier": each_distinct(_text, marks.tier),
+        "Comment": each_distinct(_text, marks.comment),
     }
     return write_table(list(columns), list(columns.values()), "\t")
 

@@ -2,9 +2,9 @@
 
 import re
 
-from earmark.model import Annotation, Status
-from earmark.storage.labels.table import Header, find_header, read_table
+from earmark.storage.labels.delimited import Header, find_header, read_table
 from earmark.storage.labels.text import Malformed, quoted
+from earmark.storage.sheet import Sheet
 
 _ADVICE = "set Reaper's ruler to seconds and export again"
 # Reaper writes seconds with decimals. A spreadsheet may drop those that are zero, but not on this scale.
@@ -19,7 +19,7 @@ def recognises(text: str) -> bool:
     return _header(text) is not None
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     header = _header(text)
     assert header
     table = read_table(text, header, needed=("start",))
@@ -31,11 +31,9 @@ def read(text: str) -> list[Annotation]:
         raise Malformed(
             f"times in samples or frames cannot be converted; {_ADVICE}", table.lines[starts.index(latest)]
         )
-    spans = table.spans(starts, table.numbers(end, "end"))
-    return [
-        Annotation("", span, label, status=Status.ACCEPTED)
-        for span, label in zip(spans, table.cells(table.find(["name"])), strict=True)
-    ]
+    return Sheet.filled(
+        *table.times(starts, table.numbers(end, "end")), label=table.cells(table.find(["name"]))
+    )
 
 
 def _check_unit(time: str) -> None:

@@ -1,10 +1,14 @@
 """What the text formats share: decoding, errors that name their line, and times as they are written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
-from earmark.model import SECOND, Annotation, EarmarkError, Span
+import numpy as np
+from numpy.typing import ArrayLike
+
+from earmark.model import SECOND, Annotation, EarmarkError
+from earmark.storage.sheet import Sheet
 
 MILLISECOND = SECOND // 1000
 MOST_MARKS = 1_000_000
@@ -13,6 +17,16 @@ TOO_MANY = f"it holds more than {MOST_MARKS:,} marks, which is the limit"
 # The tier of marks from formats that say who speaks.
 SPEAKERS = "Speakers"
 
+# Starts and ends.
+Times = tuple[list[int], list[int]]
+
+# Unicode, and what Windows saves otherwise. Each further choice makes short files likelier to be misread.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
+    *(f"cp{page}" for page in range(1250, 1258)),
+    *("cp932", "gb18030", "big5hkscs", "cp949"),
+)
+_NO_TEXT = "it is not text in any encoding that Earmark knows; save it as UTF-8"
 _FORMULA = re.compile(r"'*[=+\-@]")
 _CLOCK = re.compile(r"(-?)(?:(\d{1,6}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d*)?)")
 
@@ -25,23 +39,25 @@ class Malformed(EarmarkError):
         self.line = line
 
 
-def decode(data: bytes) -> str | None:
-    """The text with plain newlines, or None if the bytes are no text."""
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes) -> str:
+    """Unicode is certain. Any other encoding is a guess, which is the surer the more text there is."""
+    import chardet
 
-    # Label files hold too little prose for guessing by language, which misreads even valid UTF-8.
-    # These settings take the first of the encodings that fits.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in (text := str(match)):
-        return None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    if not found["encoding"]:
+        raise Malformed(_NO_TEXT)
+    return found["encoding"]
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """With plain newlines."""
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise Malformed(_NO_TEXT, data.count(b"\n", 0, error.start) + 1) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def head(text: str, lines: int = 50) -> list[str]:
@@ -81,19 +97,33 @@ def clock_seconds(text: str) -> float | None:
     return -seconds if found[1] else seconds
 
 
-def span_of(start: float, end: float) -> Span:
-    """The span between two times in seconds. What lies before the recording is cut off."""
-    if not -LATEST_SECONDS <= start <= end <= LATEST_SECONDS:
-        if end < start:
-            raise Malformed(f"the end, {end:g} s, is before the start, {start:g} s")
-        raise Malformed(f"{start:g} to {end:g} s is no time in a recording")
-    return Span(round(start * SECOND) if start > 0 else 0, round(end * SECOND) if end > 0 else 0)
+def ticks_of(starts: ArrayLike, ends: ArrayLike, line_of: Callable[[int], int | None]) -> Times:
+    """From seconds. What lies before the recording is cut off. `line_of` gives the line of a row."""
+    start, end = np.asarray(starts, float), np.asarray(ends, float)
+    sound = (start >= -LATEST_SECONDS) & (start <= end) & (end <= LATEST_SECONDS)
+    if not sound.all():
+        row = int(sound.argmin())
+        if end[row] < start[row]:
+            raise Malformed(f"the end, {end[row]:g} s, is before the start, {start[row]:g} s", line_of(row))
+        raise Malformed(f"{start[row]:g} to {end[row]:g} s is no time in a recording", line_of(row))
+    first, last = np.rint(np.maximum([start, end], 0) * SECOND).astype(np.int64).tolist()
+    return first, last
 
 
-def milliseconds(span: Span) -> tuple[int, int]:
-    """Start and end for formats that count milliseconds and have no points: a mark lasts at least one."""
-    start = max(0, (span.start + MILLISECOND // 2) // MILLISECOND)
-    return start, max(start + 1, (span.end + MILLISECOND // 2) // MILLISECOND)
+def seconds_of(ticks: Sequence[int]) -> list[float]:
+    return (np.maximum(ticks, 0) / SECOND).tolist()
+
+
+def decimals(ticks: Sequence[int]) -> list[str]:
+    """Seconds, to the microsecond."""
+    return [f"{seconds:.6f}" for seconds in seconds_of(ticks)]
+
+
+def milliseconds(marks: Sheet) -> Times:
+    """For formats that count milliseconds and have no points: a mark lasts at least one."""
+    start, end = (np.array([marks.start, marks.end], np.int64) + MILLISECOND // 2) // MILLISECOND
+    start = np.maximum(start, 0)
+    return start.tolist(), np.maximum(end, start + 1).tolist()
 
 
 def clock(milliseconds: int, decimal_mark: str = ".") -> str:

@@ -1,13 +1,16 @@
 """Praat TextGrids, in the long and the short form."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from operator import length_hint
+from collections.abc import Iterator
+from itertools import compress, islice
+from operator import itemgetter
 
-from earmark.model import SECOND, Annotation, Span, Status
+import numpy as np
+
+from earmark.model import SECOND
 from earmark.storage.labels.lanes import Interval, lanes, moved
-from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, line_at, quoted, span_of
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, Times, line_at, quoted, ticks_of
+from earmark.storage.sheet import CHUNK, Sheet
 
 # Blank intervals are the gaps between marks, so a mark needs some text.
 UNLABELLED = "(no label)"
@@ -21,55 +24,77 @@ def recognises(text: str) -> bool:
 
 
 class _Values:
+    """`at` is the place of the next value to read."""
+
     def __init__(self, text: str) -> None:
         self._text = text
-        values = list(filter(None, _VALUE.findall(text)))
-        self._total = len(values)
-        self._left = iter(values)
-        next((value for value in self._left if "ootextfile" in value.lower()), None)
+        self._values: list[str] = []
+        found = filter(None, map(itemgetter(1), _VALUE.finditer(text)))
+        while some := list(islice(found, CHUNK)):
+            self._values += some
+        self.at = next((at for at, value in enumerate(self._values, 1) if "ootextfile" in value.lower()), 0)
 
     def at_end(self) -> bool:
-        return not length_hint(self._left)
+        return self.at >= len(self._values)
 
-    def number(self) -> float:
-        value = next(self._left, "")
-        try:
-            return float(value.replace(",", "."))
-        except ValueError:
-            raise self._unexpected(value, "a number") from None
+    def take(self, kinds: str, rows: int = 1) -> list[list]:
+        """Columns of numbers (`n`) and strings (`s`), which stand in the file row after row."""
+        first, self.at = self.at, self.at + len(kinds) * rows
+        columns = [
+            (self._numbers if kind == "n" else self._strings)(range(place, self.at, len(kinds)))
+            for place, kind in enumerate(kinds, first)
+        ]
+        if self.at > len(self._values):
+            raise Malformed("the file ends in the middle of a tier", self.line(len(self._values) - 1))
+        return columns
+
+    def string(self) -> str:
+        return self.take("s")[0][0]
 
     def count(self) -> int:
-        count = self.number()
+        count = self.take("n")[0][0]
         if not count.is_integer() or count < 0:
             raise self.error(f"{count:g} is no count")
         if count > 2 * MOST_MARKS + 1:
             raise self.error(TOO_MANY)
         return int(count)
 
-    def string(self) -> str:
-        value = next(self._left, "")
-        if len(value) < 2 or value[0] != '"' or value[-1] != '"':
-            raise self._unexpected(value, "text in quotation marks")
-        return value[1:-1].replace('""', '"')
+    def error(self, cause: str) -> Malformed:
+        """On the line of the value that was read last."""
+        return Malformed(cause, self.line(self.at - 1))
 
-    def error(self, cause: str, back: int = 1) -> Malformed:
-        """An error on the line of the value that was read last, or of one further `back`."""
-        index = max(0, self._total - length_hint(self._left) - back)
-        found = next(islice(_VALUE.finditer(self._text), index, None))
-        return Malformed(cause, line_at(self._text, found.start(1)))
+    def line(self, place: int) -> int:
+        found = next(islice(_VALUE.finditer(self._text), max(0, place), None))
+        return line_at(self._text, found.start(1))
 
-    def _unexpected(self, value: str, wanted: str) -> Malformed:
-        if not value:
-            return self.error("the file ends in the middle of a tier")
-        return self.error(f"{wanted} should stand here, not {quoted(value)}")
+    def _numbers(self, places: range) -> list[float]:
+        numbers: list[float] = []
+        try:
+            numbers.extend(float(value.replace(",", ".")) for value in self._at(places))
+        except ValueError:
+            raise self._unexpected(places[len(numbers)], "a number") from None
+        return numbers
+
+    def _strings(self, places: range) -> list[str]:
+        values = self._at(places)
+        for place, value in zip(places, values, strict=False):
+            if len(value) < 2 or value[0] != '"' or value[-1] != '"':
+                raise self._unexpected(place, "text in quotation marks")
+        return [value[1:-1].replace('""', '"') for value in values]
+
+    def _at(self, places: range) -> list[str]:
+        return self._values[places.start : places.stop : places.step]
+
+    def _unexpected(self, place: int, wanted: str) -> Malformed:
+        return Malformed(f"{wanted} should stand here, not {quoted(self._values[place])}", self.line(place))
 
 
-def read(text: str) -> list[Annotation]:
+def read(text: str) -> Sheet:
     values = _Values(text)
     if (kind := values.string()).casefold() != "textgrid":
         raise values.error(f"this Praat file is a {quoted(kind)}, not a TextGrid")
-    values.number(), values.number()
-    marks: list[Annotation] = []
+    values.take("nn")
+    tiers: list[Sheet] = []
     uses: dict[str, int] = {}
     for _ in range(0 if "<absent>" in text[:1000] and values.at_end() else values.count()):
         if (kind := values.string()).casefold() not in ("intervaltier", "texttier"):
@@ -77,32 +102,33 @@ def read(text: str) -> list[Annotation]:
         name = values.string()
         uses[name] = uses.get(name, 0) + 1
         tier = name if uses[name] == 1 else f"{name} ({uses[name]})"
-        values.number(), values.number()
-        marks += _read_tier(values, tier, points=kind.casefold() == "texttier")
+        values.take("nn")
+        tiers.append(_read_tier(values, tier, points=kind.casefold() == "texttier"))
     if not values.at_end():
-        raise values.error("there is more here than the stated sizes allow for", back=0)
-    return marks
+        raise Malformed("there is more here than the stated sizes allow for", values.line(values.at))
+    return Sheet.joined(tiers)
 
 
-def _read_tier(values: _Values, tier: str, *, points: bool) -> Iterator[Annotation]:
-    number, string = values.number, values.string
-    for _ in range(values.count()):
-        start = number()
-        end = start if points else number()
-        if (label := string().strip()) or points:
-            try:
-                span = span_of(start, end)
-            except Malformed as error:
-                raise values.error(str(error), back=2) from error
-            yield Annotation("", span, "" if label == UNLABELLED else label, tier, None, Status.ACCEPTED)
+def _read_tier(values: _Values, tier: str, *, points: bool) -> Sheet:
+    kinds, count, first = "ns" if points else "nns", values.count(), values.at
+    *times, texts = values.take(kinds, count)
+    texts = list(map(str.strip, texts))
+    rows = list(range(count) if points else compress(range(count), texts))
+    starts, ends = (list(map(column.__getitem__, rows)) for column in (times[0], times[-1]))
+    return Sheet.filled(
+        *ticks_of(starts, ends, lambda row: values.line(first + (rows[row] + 1) * len(kinds) - 2)),
+        label=["" if texts[row] == UNLABELLED else texts[row] for row in rows],
+        tier=[tier] * len(rows),
+    )
 
 
-def _microseconds(span: Span) -> tuple[int, int]:
-    return max(0, round(span.start * 1e6 / SECOND)), max(0, round(span.end * 1e6 / SECOND))
+def _microseconds(marks: Sheet) -> Times:
+    start, end = np.rint(np.maximum([marks.start, marks.end], 0) * 1e6 / SECOND).astype(np.int64).tolist()
+    return start, end
 
 
-def write(marks: Sequence[Annotation]) -> str:
-    tiers = lanes(marks, _microseconds) or {"Marks": []}
+def write(marks: Sheet) -> str:
+    tiers = lanes(marks, _microseconds(marks)) or {"Marks": []}
     length = max((tier[-1][1] for tier in tiers.values() if tier), default=0) or 1_000_000
     lines = [
         f'File type = "ooTextFile"\nObject class = "TextGrid"\n\nxmin = 0\nxmax = {length / 1e6:.6f}\n'
@@ -118,10 +144,10 @@ def write(marks: Sequence[Annotation]) -> str:
     return "".join(lines)
 
 
-def changes(marks: Sequence[Annotation]) -> list[str]:
-    blank = any(mark.span.length and not mark.label.strip() for mark in marks)
+def changes(marks: Sheet) -> list[str]:
+    blank = any(marks.start[row] < marks.end[row] for row, text in enumerate(marks.label) if not text.strip())
     return (
-        moved(marks, _microseconds)
+        moved(marks, _microseconds(marks))
         + [f"Blank intervals are gaps, so unlabelled marks read {UNLABELLED}."] * blank
     )
 

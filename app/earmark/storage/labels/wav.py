@@ -1,13 +1,16 @@
 """Cue markers in WAV files. They are only ever written into a copy."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from earmark.model import Annotation, Job, LimitError, Span, Status
-from earmark.storage.labels.text import LATEST_SECONDS, MOST_MARKS, TOO_MANY, Malformed, decode, in_time_order
+import numpy as np
+
+from earmark.model import SECOND, Annotation, Job, LimitError
+from earmark.storage.labels.text import LATEST_SECONDS, MOST_MARKS, TOO_MANY, Malformed, decode, encoding_of
+from earmark.storage.sheet import Sheet
 
 _LARGEST = 0xFFFFFFFF
 _LARGEST_MARKER_CHUNK = 128 << 20
@@ -79,7 +82,8 @@ def _rate(file: BinaryIO, chunks: list[_Chunk]) -> int:
     return rate
 
 
-def read(path: Path) -> list[Annotation]:
+def read(path: Path) -> tuple[Sheet, str]:
+    """The markers, and the encoding of their text."""
     starts: dict[int, int] = {}
     ends: dict[int, int] = {}
     notes: dict[tuple[bytes, int], bytes] = {}
@@ -95,21 +99,27 @@ def read(path: Path) -> list[Annotation]:
             elif chunk.kind == b"adtl":
                 notes |= _notes(_body(file, chunk))
 
-    def text(kind: bytes, cue: int) -> str:
-        raw = notes.get((kind, cue), b"").partition(b"\0")[0]
-        return (raw.decode() if raw.isascii() else decode(raw) or "").strip()
-
-    marks = []
     for cue, start in starts.items():
         length = int.from_bytes(notes.get((b"ltxt", cue), b"")[:4], "little")
-        end = start + length if length else max(start, ends.get(cue, 0))
-        if end > LATEST_SECONDS * rate:
+        ends[cue] = start + length if length else max(start, ends.get(cue, 0))
+        if ends[cue] > LATEST_SECONDS * rate:
             raise Malformed(f"marker {cue} lies outside any recording")
-        span = Span.from_samples(start, end, rate)
-        marks.append(
-            Annotation(str(path), span, text(b"labl", cue), "", None, Status.ACCEPTED, "", text(b"note", cue))
-        )
-    return marks
+    raw = [notes.get((kind, cue), b"").partition(b"\0")[0] for kind in (b"labl", b"note") for cue in starts]
+    encoding = encoding_of(b"\n".join(raw))
+    texts = [decode(each, encoding).strip() if each else "" for each in raw]
+    marks = Sheet.filled(
+        _rescaled(list(starts.values()), rate, SECOND),
+        _rescaled(list(map(ends.__getitem__, starts)), rate, SECOND),
+        recording=[str(path)] * len(starts),
+        label=texts[: len(starts)],
+        comment=texts[len(starts) :],
+    )
+    return marks, encoding
+
+
+def _rescaled(times: Iterable[int], old: int, new: int) -> list[int]:
+    """From `old` to `new` units a second, to the nearest."""
+    return [(2 * time * new + old) // (2 * old) for time in times]
 
 
 def _cues(body: bytes) -> Iterator[tuple]:
@@ -133,7 +143,7 @@ def _notes(body: bytes) -> dict[tuple[bytes, int], bytes]:
     return notes
 
 
-def copy_with_markers(original: Path, copy: Path, marks: Sequence[Annotation], job: Job) -> None:
+def copy_with_markers(original: Path, copy: Path, marks: Iterable[Annotation], job: Job) -> None:
     """Copies audio and metadata byte for byte, with `marks` in place of the markers that were there."""
     with original.open("rb") as source, copy.open("wb") as out:
         chunks = list(_chunks(source))
@@ -158,7 +168,7 @@ def copy_with_markers(original: Path, copy: Path, marks: Sequence[Annotation], j
         out.write(markers)
 
 
-def append_markers(path: Path, marks: Sequence[Annotation]) -> None:
+def append_markers(path: Path, marks: Iterable[Annotation]) -> None:
     """For a file that Earmark has just made, which has none."""
     with path.open("rb+") as file:
         markers = _marker_chunks(marks, _rate(file, list(_chunks(file))))
@@ -170,21 +180,26 @@ def append_markers(path: Path, marks: Sequence[Annotation]) -> None:
         file.write(size.to_bytes(8 if is_long else 4, "little"))
 
 
-def _marker_chunks(marks: Sequence[Annotation], rate: int) -> bytes:
-    cues, notes = [struct.pack("<I", len(marks))], [b"adtl"]
-    for cue, mark in enumerate(in_time_order(marks), 1):
-        start, end = (max(0, sample) for sample in mark.span.samples(rate))
-        if end > _LARGEST:
-            raise LimitError(
-                f"WAV markers at {rate:,} Hz reach no further than {_LARGEST / rate / 3600:.1f} hours"
-            )
+def _marker_chunks(marks: Iterable[Annotation], rate: int) -> bytes:
+    sheet = Sheet.of(marks).in_time_order()
+    starts, ends = (
+        _rescaled(np.maximum(ticks, 0).tolist(), SECOND, rate) for ticks in (sheet.start, sheet.end)
+    )
+    if max(ends, default=0) > _LARGEST:
+        raise LimitError(
+            f"WAV markers at {rate:,} Hz reach no further than {_LARGEST / rate / 3600:.1f} hours"
+        )
+    cues, notes = [struct.pack("<I", len(sheet))], [b"adtl"]
+    for cue, (start, end, label, comment) in enumerate(
+        zip(starts, ends, sheet.label, sheet.comment, strict=True), 1
+    ):
         cues.append(_CUE.pack(cue, start, b"data", 0, 0, start))
-        notes.append(_text_chunk(b"labl", cue, mark.label))
+        notes.append(_text_chunk(b"labl", cue, label))
         if end > start:
             notes.append(_chunk(b"ltxt", struct.pack("<II4s8x", cue, end - start, b"rgn ")))
-        if mark.comment:
-            notes.append(_text_chunk(b"note", cue, mark.comment))
-    return _chunk(b"cue ", b"".join(cues)) + _chunk(b"LIST", b"".join(notes)) if marks else b""
+        if comment:
+            notes.append(_text_chunk(b"note", cue, comment))
+    return _chunk(b"cue ", b"".join(cues)) + _chunk(b"LIST", b"".join(notes)) if sheet else b""
 
 
 def _text_chunk(name: bytes, cue: int, text: str) -> bytes:

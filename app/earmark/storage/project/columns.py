@@ -1,73 +1,135 @@
-"""The marks as arrays, so that any number can be filtered, sorted and drawn at once."""
+"""A project's marks as arrays, so that any number can be filtered, sorted, drawn and edited at once."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
-from earmark.model import Status
-from earmark.storage.project.rows import MarkRow
+from earmark.storage.project.mark_rows import (
+    ACCEPTED,
+    PROPOSED,
+    REJECTED,
+    STATUS_WORDS,
+    TYPES,
+    MarkRow,
+    MarkRows,
+)
 
-STATUS_CODES = {status.value: code for code, status in enumerate(Status)}
-PROPOSED, ACCEPTED, REJECTED = STATUS_CODES.values()
+__all__ = ["ACCEPTED", "PROPOSED", "REJECTED", "MarkColumns", "MarksById"]
+
+_TYPES = TYPES | {"label": np.int64, "text": object, "decided": bool}
+# Where each field of a row is.
+_ROW = ["text" if name == "label" else name for name in TYPES]
 
 
 class MarkColumns:
     """One array per field, all indexed by slot. A mark keeps its slot while it exists; a free slot has id 0.
 
-    `label` indexes `labels`, and `score` is NaN for none. `decided` is set for every mark but the untouched
-    proposals of a run.
+    They are as in `MarkRows`, but `label` indexes `labels`, and `text` spells it out. `decided` is set for
+    every mark but the untouched proposals of a run.
     """
+
+    id: np.ndarray
+    recording: np.ndarray
+    tier: np.ndarray
+    start: np.ndarray
+    end: np.ndarray
+    label: np.ndarray
+    score: np.ndarray
+    status: np.ndarray
+    origin: np.ndarray
+    edited: np.ndarray
+    comment: np.ndarray
+    details: np.ndarray
+    text: np.ndarray
+    decided: np.ndarray
 
     def __init__(self) -> None:
         self.labels: list[str] = []
         self.label_codes: dict[str, int] = {}
-        self._slots: dict[int, int] = {}
-        self._free: list[int] = []
-        self.score = np.empty(0)
-        self._adopt(np.zeros((8, 0), np.int64))
+        self.sorted_ids = np.empty(0, np.int64)
+        self._sorted_slots = np.empty(0, np.intp)
+        for name, kind in _TYPES.items():
+            setattr(self, name, np.empty(0, kind))
+
+    def holds(self, ids: np.ndarray) -> np.ndarray:
+        return self._find(ids)[1]
 
     def slots(self, ids: Iterable[int]) -> np.ndarray:
-        """Of those marks that exist."""
-        return np.array([self._slots[mark] for mark in ids if mark in self._slots], np.intp)
+        """Of those marks that exist, once each."""
+        places, found = self._find(ids if isinstance(ids, np.ndarray) else np.fromiter(ids, np.int64))
+        slots = self._sorted_slots[places[found]]
+        return slots[np.sort(np.unique(slots, return_index=True)[1])]
 
-    def drop(self, ids: Collection[int]) -> None:
-        slots = [self._slots.pop(mark) for mark in ids]
-        self.id[slots] = 0
-        self._free += slots
+    def rows(self, slots: np.ndarray) -> MarkRows:
+        return MarkRows(*(getattr(self, name)[slots] for name in _ROW))
 
-    def put(self, rows: Sequence[MarkRow]) -> None:
-        if not rows:
+    def row(self, mark: int) -> MarkRow | None:
+        """Quick enough for every row that a table paints."""
+        place = self.sorted_ids.searchsorted(mark)
+        if place == len(self.sorted_ids) or self.sorted_ids[place] != mark:
+            return None
+        slot = self._sorted_slots.item(place)
+        *first, score, status, origin, edited, comment, details = [getattr(self, n).item(slot) for n in _ROW]
+        score = score if score == score else None
+        return MarkRow._make((*first, score, STATUS_WORDS[status], origin, edited, comment, details))
+
+    def texts(self, codes: np.ndarray) -> list[str]:
+        return list(map(self.labels.__getitem__, codes.tolist()))
+
+    def drop(self, ids: np.ndarray) -> None:
+        if len(ids):
+            places = self.sorted_ids.searchsorted(ids)
+            self.id[self._sorted_slots[places]] = 0
+            self.sorted_ids = np.delete(self.sorted_ids, places)
+            self._sorted_slots = np.delete(self._sorted_slots, places)
+
+    def put(self, rows: MarkRows) -> None:
+        self._make_room(np.sort(rows.id[~self.holds(rows.id)]))
+        slots = self._sorted_slots[self.sorted_ids.searchsorted(rows.id)]
+        relabelled = self.text[slots] != rows.label
+        self.label[slots[relabelled]] = self._codes(rows.label[relabelled].tolist())
+        self.decided[slots] = (rows.status != PROPOSED) | (rows.edited != 0) | (rows.origin == "")
+        for name, values in zip(_ROW, rows.arrays(), strict=True):
+            getattr(self, name)[slots] = values
+
+    def _codes(self, texts: list[str]) -> list[int]:
+        """A label that is new gets the next code."""
+        known = self.label_codes
+        codes = [known.setdefault(text, len(known)) for text in texts]
+        self.labels += reversed(list(islice(reversed(known), len(known) - len(self.labels))))
+        return codes
+
+    def _find(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        places = self.sorted_ids.searchsorted(ids)
+        if not len(self.sorted_ids):
+            return places, np.zeros(len(ids), bool)
+        return places, self.sorted_ids.take(places, mode="clip") == ids
+
+    def _make_room(self, ids: np.ndarray) -> None:
+        """Gives a slot to each of these new ids, which are in order."""
+        if not len(ids):
             return
-        ids, recording, tier, start, end, label, score, status, origin, edited, *_ = zip(*rows, strict=True)
-        new = [mark for mark in ids if mark not in self._slots]
-        taken = self._take(len(new))
-        self._slots.update(zip(new, taken, strict=True))
-        unseen = [text for text in dict.fromkeys(label) if text not in self.label_codes]
-        self.label_codes.update({text: code for code, text in enumerate(unseen, len(self.labels))})
-        self.labels += unseen
-        codes = np.fromiter(map(STATUS_CODES.__getitem__, status), np.int64)
-        decided = (codes != PROPOSED) | np.array(edited, bool) | ~np.fromiter(map(bool, origin), bool)
-        labels = list(map(self.label_codes.__getitem__, label))
-        slots = np.array(taken, np.intp) if len(new) == len(ids) else self.slots(ids)
-        for column, values in zip(
-            self._fields, (ids, recording, tier, start, end, labels, codes, decided), strict=True
-        ):
-            column[slots] = values
-        self.score[slots] = np.array(score, float)
+        if (lacking := len(self.sorted_ids) + len(ids) - len(self.id)) > 0:
+            extra = max(lacking, len(self.id) // 8) + 64
+            for name, kind in _TYPES.items():
+                setattr(self, name, np.concatenate([getattr(self, name), np.zeros(extra, kind)]))
+        places = self.sorted_ids.searchsorted(ids)
+        self.sorted_ids = np.insert(self.sorted_ids, places, ids)
+        self._sorted_slots = np.insert(self._sorted_slots, places, np.flatnonzero(self.id == 0)[: len(ids)])
 
-    def _take(self, count: int) -> list[int]:
-        if count > len(self._free):
-            size = len(self.id)
-            extra = max(count - len(self._free), size // 4, 64)
-            self._adopt(np.pad(self._fields, ((0, 0), (0, extra))))
-            self.score = np.pad(self.score, (0, extra))
-            self._free[:0] = range(size + extra - 1, size - 1, -1)
-        taken = self._free[: -count - 1 : -1]
-        del self._free[len(self._free) - count :]
-        return taken
 
-    def _adopt(self, fields: np.ndarray) -> None:
-        self._fields = fields
-        self.id, self.recording, self.tier, self.start, self.end, self.label, self.status, self.decided = (
-            fields
-        )
+class MarksById(Mapping[int, MarkRow]):
+    def __init__(self, columns: MarkColumns) -> None:
+        self._columns = columns
+
+    def __getitem__(self, mark: int) -> MarkRow:
+        if row := self._columns.row(mark):
+            return row
+        raise KeyError(mark)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._columns.sorted_ids.tolist())
+
+    def __len__(self) -> int:
+        return len(self._columns.sorted_ids)

@@ -10,23 +10,20 @@ from typing import Any
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
-from earmark.storage.project.columns import REJECTED, STATUS_CODES, MarkColumns
+from earmark.storage.project.columns import MarkColumns, MarksById
+from earmark.storage.project.mark_rows import REJECTED, STATUS_CODES, MarkRows
+from earmark.storage.project.parcel import MAX_TICKS, Parcel
 from earmark.storage.project.rows import (
     TABLES,
     Change,
     DismissedRow,
     JingleRow,
     KeptRow,
-    MarkRow,
     RecordingRow,
     TierRow,
-    in_bulk,
 )
 
-# Fifty years, which leaves room for sums in 64 bits.
-MAX_TICKS = 2**60
 COLOUR = re.compile(r"(#[0-9a-fA-F]{6})?")
-_STATUSES = {status.value: status for status in Status}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +61,8 @@ class Contents:
     def __init__(self) -> None:
         self.recordings: dict[int, RecordingRow] = {}
         self.tiers: dict[int, TierRow] = {}
-        self.marks: dict[int, MarkRow] = {}
+        self.columns = MarkColumns()
+        self.marks = MarksById(self.columns)
         self.dismissed: dict[int, DismissedRow] = {}
         self.jingles: dict[int, JingleRow] = {}
         self.kept: dict[int, KeptRow] = {}
@@ -72,33 +70,34 @@ class Contents:
         self.tables: dict[str, Any] = dict(zip(TABLES, rows, strict=True))
         self.recording_ids: dict[str, int] = {}
         self.tier_ids: dict[str, int] = {}
-        self.columns = MarkColumns()
 
     def apply(self, change: Change) -> None:
+        if change.table == "mark":
+            self.columns.drop(change.gone())
+            self.columns.put(change.added)
+            return
         rows = self.tables[change.table]
-        added = {row.id: row for row in change.added}
-        gone = [row.id for row in change.removed if row.id not in added]
         names = {"recording": self.recording_ids, "tier": self.tier_ids}.get(change.table)
         if names is not None:
             for row in change.removed:
                 names.pop(row[1], None)
             names.update((row[1], row.id) for row in change.added)
-        for row_id in gone:
+        for row_id in change.gone().tolist():
             del rows[row_id]
-        rows.update(added)
-        if change.table == "mark":
-            self.columns.drop(gone)
-            self.columns.put(change.added)
+        rows.update((row.id, row) for row in change.added)
 
     def check(self) -> None:
         """Raises ValueError unless the rows make sense together."""
         columns, slots = self.columns, self.select(Filter())
         start, end = columns.start[slots], columns.end[slots]
         used_recordings = {
-            *columns.recording[slots].tolist(),
+            *np.unique(columns.recording[slots]).tolist(),
             *(row.recording for row in self.dismissed.values()),
         }
-        used_tiers = {*columns.tier[slots].tolist(), *(row.tier for row in self.dismissed.values())}
+        used_tiers = {
+            *np.unique(columns.tier[slots]).tolist(),
+            *(row.tier for row in self.dismissed.values()),
+        }
         faults = {
             "an id is not positive": any(min(rows, default=1) < 1 for rows in self.tables.values()),
             "a mark has no recording or tier": used_recordings - self.recordings.keys()
@@ -149,34 +148,34 @@ class Contents:
         columns = self.columns
         return slots[np.lexsort((columns.id[slots], columns.start[slots], columns.recording[slots]))]
 
-    def rows(self, slots: np.ndarray) -> list[MarkRow]:
-        return list(map(self.marks.__getitem__, self.columns.id[slots].tolist()))
+    def rows(self, slots: np.ndarray) -> MarkRows:
+        return self.columns.rows(slots)
 
-    def annotations(self, rows: Iterable[MarkRow]) -> list[Annotation]:
-        recordings, tiers = self.recordings, self.tiers
-        return [
-            Annotation(
-                recordings[recording].path,
-                Span(start, end),
-                label,
-                tiers[tier].name,
-                score,
-                _STATUSES[status],
-                origin,
-                comment,
-                details,
-                mark,
-            )
-            for mark, recording, tier, start, end, label, score, status, origin, _, comment, details in rows
-        ]
+    def rows_of(self, ids: Iterable[int]) -> MarkRows:
+        """Of those marks that exist, once each."""
+        return self.rows(self.columns.slots(ids))
 
-    @in_bulk()
+    def parcel(self, rows: MarkRows) -> Parcel:
+        """It stays as it is, whatever becomes of the project."""
+        recordings = {row: self.recordings[row].path for row in set(rows.recording.tolist())}
+        return Parcel(rows, recordings, {row.id: row.name for row in self.tiers.values()})
+
+    def annotations(self, rows: MarkRows) -> list[Annotation]:
+        return list(self.parcel(rows).unpack())
+
+    def extract(self, wanted: Filter) -> Parcel:
+        return self.parcel(self.rows(self.in_order(self.select(wanted))))
+
     def find(self, wanted: Filter) -> list[Annotation]:
-        return self.annotations(self.rows(self.in_order(self.select(wanted))))
+        return list(self.extract(wanted).unpack())
 
-    def labels(self, slots: np.ndarray) -> list[str]:
-        """In natural order."""
-        labels = list(map(self.columns.labels.__getitem__, self.label_codes(slots).tolist()))
+    def labels(self, slots: np.ndarray, most: int | None = None) -> list[str]:
+        """In natural order. Of more than `most`, the commonest and then the newest."""
+        uses = np.bincount(self.columns.label[slots])
+        codes = np.flatnonzero(uses)
+        if most is not None:
+            codes = codes[np.argsort(uses[codes], kind="stable")[-most:]]
+        labels = self.columns.texts(codes)
         return list(map(labels.__getitem__, natural_order(labels)))
 
     def label_codes(self, slots: np.ndarray) -> np.ndarray:

@@ -1,17 +1,26 @@
 """The connection to a project file: opening it safely, transactions, and errors in the user's words."""
 
+import json
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from earmark.model import EarmarkError
 from earmark.storage.project import location, schema
-from earmark.storage.project.rows import Change
+from earmark.storage.project.mark_rows import MarkRows
+from earmark.storage.project.rows import Change, RecordingRow
+from earmark.storage.sheet import CHUNK, chunks
 
 SUFFIX = ".earmark"
 _BUSY_SECONDS = 5.0
+# A statement that inserts many rows is quicker than one for each.
+_ROWS_A_STATEMENT = 250
 
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -28,9 +37,25 @@ class ProjectError(EarmarkError):
     """A project cannot be opened, or an edit cannot be made."""
 
 
+class Commit(NamedTuple):
+    """What one transaction writes to a file at `revision`. `moved` recordings get their present paths."""
+
+    changes: list[Change]
+    moved: list[RecordingRow]
+    view: list[tuple[str, str]]
+    revision: int
+    next_id: int
+
+    @property
+    def size(self) -> int:
+        """In rows."""
+        edited = sum(max(len(change.removed), len(change.added)) for change in self.changes)
+        return edited + len(self.moved) + len(self.view)
+
+
 def is_project(path: Path) -> bool:
     """Whether the file starts as a project does."""
-    if not path.is_file():
+    if not os.path.isfile(path):
         return False
     with suppress(OSError), path.open("rb") as file:
         header = file.read(72)
@@ -50,12 +75,12 @@ class Database:
     def __init__(self, path: Path | None, *, create: bool = False) -> None:
         self.path = path
         self.folder = path.parent if path else None
-        if path and path.exists() and not path.is_file():
+        if path and os.path.exists(path) and not os.path.isfile(path):
             raise ProjectError(f"Cannot open {path}: it is not a file.")
-        verb = "create" if create and path and not path.exists() else "open"
+        verb = "create" if create and path and not os.path.exists(path) else "open"
         target = f"{path.as_uri()}?mode={'rwc' if create else 'rw'}" if path else ":memory:"
         with self.explained(verb):
-            # A project may be loaded on a worker thread and then handed over.
+            # Loading, editing and saving may each have their thread, but take turns.
             self._connection = sqlite3.connect(
                 target, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -79,15 +104,24 @@ class Database:
             cause = _CAUSES.get(code, f"it is damaged ({str(error)[:200]})")
             raise ProjectError(f"Cannot {verb} {self.path or 'the project'}: {cause}.") from error
 
+    def begin(self, *, write: bool) -> None:
+        """Unless a transaction has begun already."""
+        if not self._connection.in_transaction:
+            self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+
+    def roll_back(self) -> None:
+        # What fails here is undone by SQLite itself, when the file is next used.
+        with suppress(sqlite3.Error):
+            self._connection.rollback()
+
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
-        self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        self.begin(write=write)
         try:
             yield
             self._connection.execute("COMMIT")
         finally:
-            if self._connection.in_transaction:
-                self._connection.execute("ROLLBACK")
+            self.roll_back()
 
     @contextmanager
     def impatient(self) -> Iterator[None]:
@@ -103,27 +137,55 @@ class Database:
         verdict = self._value("PRAGMA quick_check(1)")
         if verdict != "ok":
             raise ValueError(verdict.splitlines()[-1])
+        # SQLite's idea of JSON is the narrower: it knows no NaN.
+        doubtful = "SELECT details FROM mark WHERE NOT (json_valid(details) AND unicode(details) = 123)"
+        if not all(type(json.loads(text)) is dict for (text,) in self._connection.execute(doubtful)):
+            raise ValueError("a mark's details are no JSON object")
 
-    def read(self, table: str) -> list[tuple[Any, ...]]:
-        return schema.verified(table, self._connection.execute(f"SELECT * FROM {table}").fetchall())
+    def columns(self, table: str) -> Iterator[list[tuple[Any, ...]]]:
+        """Of one run of rows after another."""
+        cursor = self._connection.execute(f"SELECT * FROM {table}")
+        with closing(cursor):
+            while stored := cursor.fetchmany(CHUNK):
+                yield schema.verified(table, stored)
+
+    def rows(self, table: str) -> list[tuple[Any, ...]]:
+        return [row for columns in self.columns(table) for row in zip(*columns, strict=True)]
 
     def revision(self) -> int:
         """Rises with every edit, whoever makes it."""
         return self._value("SELECT max(revision) FROM project")
 
-    def write(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+    def commit(self, commit: Commit) -> None:
+        with self.transaction(write=True):
+            if self.revision() != commit.revision:
+                raise ProjectError(
+                    f"Cannot save to {self.path}: another program changed it at the same moment."
+                )
+            self.write("recording", commit.moved)
+            self.write("setting", commit.view)
+            for change in commit.changes:
+                self._delete(change)
+                self.write(change.table, change.added)
+            if commit.changes:
+                self.write("project", [(1, commit.revision + 1, commit.next_id)])
+
+    def write(self, table: str, rows: MarkRows | Sequence[Any]) -> None:
         if table == "recording":
             rows = [location.encode(row, self.folder) for row in rows]  # type: ignore[arg-type]
-        elif table == "mark":
-            details = schema.format_details([row[-1] for row in rows])
-            rows = [row[:-1] + text for row, text in zip(rows, zip(details), strict=True)]
-        summed = map(tuple.__add__, rows, zip(schema.checksums(table, rows)))
-        self._connection.executemany(schema.insertion(table), summed)
+        for chunk in chunks(len(rows), _ROWS_A_STATEMENT):
+            columns = (
+                rows.take(chunk).lists() if isinstance(rows, MarkRows) else [*zip(*rows[chunk], strict=True)]
+            )
+            values = chain.from_iterable(zip(*columns, schema.checksums(table, columns), strict=True))
+            self._connection.execute(schema.insertion(table, len(columns[0])), list(values))
 
-    def apply(self, change: Change) -> None:
-        gone: Iterable[int] = {row.id for row in change.removed}.difference(row.id for row in change.added)
-        self._connection.executemany(f"DELETE FROM {change.table} WHERE id = ?", zip(sorted(gone)))
-        self.write(change.table, change.added)
+    def _delete(self, change: Change) -> None:
+        gone = np.sort(change.gone()).tolist()
+        for chunk in chunks(len(gone)):
+            self._connection.execute(
+                f"DELETE FROM {change.table} WHERE id IN (SELECT value FROM json_each(?))", [str(gone[chunk])]
+            )
 
     def _value(self, query: str) -> Any:
         return self._connection.execute(query).fetchone()[0]

@@ -4,25 +4,20 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from earmark.model import Jingle, Source, Tier
+from earmark.model import Jingle, Source, Tier, search
 from earmark.model.paths import absolute
 from earmark.storage.project.contents import COLOUR, Filter
 from earmark.storage.project.database import ProjectError
-from earmark.storage.project.project import Draft
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.parcel import storable
 from earmark.storage.project.rows import JingleRow, KeptRow, RecordingRow, TierRow
 
 DEFAULT_TIER = "Notes"
-JINGLE_TIER = "Jingles"
 
 
-def storable(text: str) -> str:
-    """Text from a file name that is not UTF-8 holds surrogates, which SQLite refuses."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def check_unlocked(draft: Draft, tiers: Iterable[int]) -> None:
-    for tier in map(draft.contents.tiers.__getitem__, set(tiers)):
-        if tier.locked:
+def check_unlocked(draft: Draft, tiers: np.ndarray | list[int]) -> None:
+    for tier in draft.contents.tiers.values():
+        if tier.locked and tier.id in tiers:
             raise ProjectError(f"The tier “{tier.name}” is locked.")
 
 
@@ -66,7 +61,7 @@ def relink(draft: Draft, paths: Mapping[str, str]) -> None:
             continue
         if twin:
             marks = contents.rows(contents.select(Filter(new)))
-            draft.put("mark", [mark._replace(recording=row.id) for mark in marks])
+            draft.put_marks(marks.having(recording=row.id))
             dismissed = [place for place in contents.dismissed.values() if place.recording == twin.id]
             draft.put("dismissed", [place._replace(recording=row.id) for place in dismissed])
             draft.drop("recording", [twin])
@@ -130,10 +125,10 @@ def rename_jingle(draft: Draft, old: str, new: str) -> None:
     contents, new = draft.contents, storable(new)
     _check_new_name("jingle", new, {row.name for row in contents.jingles.values()} - {old})
     draft.put("jingle", [row._replace(name=new) for row in contents.jingles.values() if row.name == old])
-    hits = contents.rows(contents.select(Filter(tier=JINGLE_TIER, label=old)))
-    check_unlocked(draft, (row.tier for row in hits))
-    draft.put("mark", [row._replace(label=new) for row in hits])
-    tier = contents.tier_ids.get(JINGLE_TIER)
+    hits = contents.rows(contents.select(Filter(tier=search.TIER, label=old)))
+    check_unlocked(draft, hits.tier)
+    draft.put_marks(hits.having(label=new))
+    tier = contents.tier_ids.get(search.TIER)
     dismissed = [row for row in contents.dismissed.values() if (row.tier, row.label) == (tier, old)]
     draft.put("dismissed", [row._replace(label=new) for row in dismissed])
 
@@ -171,6 +166,6 @@ def _remove_marks_of(draft: Draft, owner: str, ids: set[int]) -> None:
     contents = draft.contents
     slots = contents.select(Filter())
     marks = contents.rows(slots[np.isin(getattr(contents.columns, owner)[slots], list(ids))])
-    check_unlocked(draft, (row.tier for row in marks))
-    draft.drop("mark", marks)
+    check_unlocked(draft, marks.tier)
+    draft.drop_marks(marks)
     draft.drop("dismissed", [row for row in contents.dismissed.values() if getattr(row, owner) in ids])

@@ -1,85 +1,107 @@
 """A user's edits of marks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from itertools import repeat
 
-from earmark.model import Annotation, Status
-from earmark.storage.project.contents import MAX_TICKS, Filter
+import numpy as np
+
+from earmark.model import SECOND, Annotation, Status
+from earmark.storage.project.contents import Contents, Filter
 from earmark.storage.project.database import ProjectError
-from earmark.storage.project.items import check_unlocked, recording_ids, storable, tier_id
-from earmark.storage.project.project import Draft
-from earmark.storage.project.rows import DismissedRow, MarkRow
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.items import check_unlocked, recording_ids, tier_id
+from earmark.storage.project.mark_rows import STATUS_CODES, MarkRows
+from earmark.storage.project.parcel import Parcel, storable
+from earmark.storage.project.rows import Change, DismissedRow
+
+_MILLISECOND = SECOND // 1000
 
 
-def as_rows(draft: Draft, marks: Sequence[Annotation], ids: Iterable[int]) -> list[MarkRow]:
-    """Adds the recordings and tiers that the marks name."""
-    recordings = recording_ids(draft, (mark.recording for mark in marks))
-    tiers = {name: tier_id(draft, name) for name in dict.fromkeys(mark.tier for mark in marks)}
-    rows = [
-        MarkRow(
-            row_id,
-            recordings[mark.recording],
-            tiers[mark.tier],
-            int(mark.span.start),
-            int(mark.span.end),
-            storable(mark.label),
-            # SQLite has no NaN and no negative zero.
-            None if mark.score is None or mark.score != mark.score else float(mark.score) + 0.0,
-            str(mark.status),
-            storable(mark.origin),
-            0,
-            storable(mark.comment),
-            dict(mark.details),
-        )
-        for row_id, mark in zip(ids, marks, strict=True)
-    ]
-    if any(row.start < -MAX_TICKS or row.end > MAX_TICKS for row in rows):
-        raise ProjectError("A mark lies more than 50 years from the start of its recording.")
-    return rows
+def as_rows(draft: Draft, parcel: Parcel) -> MarkRows:
+    """Adds the recordings and tiers that the parcel names."""
+    recordings = recording_ids(draft, parcel.recordings.values())
+    return parcel.rows.having(
+        recording=_renumbered(
+            parcel.rows.recording, {n: recordings[x] for n, x in parcel.recordings.items()}
+        ),
+        tier=_renumbered(parcel.rows.tier, {n: tier_id(draft, x) for n, x in parcel.tiers.items()}),
+    )
 
 
-def add(draft: Draft, marks: Sequence[Annotation], *, skip_existing: bool = False) -> list[int]:
-    """Returns the new ids. `skip_existing` leaves out marks whose place and label are there already."""
-    rows = as_rows(draft, marks, draft.new_ids(len(marks)))
-    if skip_existing and draft.contents.marks:
-        existing = Counter(row[1:6] for row in draft.contents.marks.values())
-        rows = [row for row in rows if not _take_one(existing, row[1:6])]
-    check_unlocked(draft, (row.tier for row in rows))
+def add(draft: Draft, marks: Iterable[Annotation] | Parcel, *, skip_existing: bool = False) -> list[int]:
+    """Returns the new ids. `skip_existing` leaves out the marks that are there already."""
+    parcel = marks if isinstance(marks, Parcel) else Parcel.pack(marks)
+    if skip_existing:
+        parcel = parcel.where(~already_there(draft.contents, parcel))
+    rows = as_rows(draft, parcel)
+    check_unlocked(draft, rows.tier)
+    ids = draft.new_ids(len(rows))
     # A comment is the user's work, wherever the mark came from.
-    draft.put("mark", [row._replace(edited=1) if row.comment else row for row in rows])
-    return [row.id for row in rows]
+    draft.put_marks(rows.having(id=np.arange(ids.start, ids.stop), edited=rows.comment != ""))
+    return list(ids)
 
 
-def change(draft: Draft, marks: Sequence[Annotation], *, pin: bool = True) -> None:
+def already_there(contents: Contents, parcel: Parcel) -> np.ndarray:
+    """For each mark, whether its label is at its place. Files round times, and some know no tiers."""
+    columns, rows, there = contents.columns, parcel.rows, np.zeros(len(parcel.rows), bool)
+    recording = _renumbered(
+        rows.recording, {n: contents.recording_ids.get(x, 0) for n, x in parcel.recordings.items()}
+    )
+    slots = np.flatnonzero(np.isin(columns.recording, np.unique(recording)) & (columns.id > 0))
+    if not len(slots):
+        return there
+    tier = _renumbered(
+        rows.tier, {n: contents.tier_ids.get(x, -1) if x else 0 for n, x in parcel.tiers.items()}
+    )
+    label = np.fromiter(map(columns.label_codes.get, rows.label, repeat(-1)), np.int64, len(rows))
+    # Complex numbers sort by two keys at once.
+    held = columns.recording[slots] * 2.0**28 + columns.label[slots] + 1j * columns.start[slots]
+    order, wanted = np.argsort(held), recording * 2.0**28 + label + 1j * rows.start
+    slots, held = slots[order], held[order]
+    at, stop = (held.searchsorted(wanted + 1j * margin) for margin in (-_MILLISECOND, _MILLISECOND))
+    while len(unsure := np.flatnonzero(~there & (at < stop))):
+        other = slots[at[unsure]]
+        same_end = np.abs(columns.end[other] - rows.end[unsure]) < 2 * _MILLISECOND
+        there[unsure] = same_end & ((tier[unsure] == 0) | (tier[unsure] == columns.tier[other]))
+        at += 1
+    return there
+
+
+def change(draft: Draft, marks: Iterable[Annotation], *, pin: bool = True) -> None:
     """Marks are matched by id. With `pin`, later runs leave the changed ones alone."""
-    current = draft.contents.marks
-    marks = list({mark.id: mark for mark in marks if mark.id in current}.values())
-    rows = as_rows(draft, marks, (mark.id for mark in marks))
-    _replace(draft, [row._replace(edited=current[row.id].edited) for row in rows], pin=pin)
+    columns, parcel = draft.contents.columns, Parcel.pack({mark.id: mark for mark in marks}.values())
+    rows = as_rows(draft, parcel.where(columns.holds(parcel.rows.id)))
+    before = draft.contents.rows_of(rows.id)
+    _replace(draft, before, rows.having(edited=before.edited), pin=pin)
 
 
 def set_status(draft: Draft, ids: Iterable[int], status: Status) -> None:
-    _replace(draft, [row._replace(status=status.value) for row in _rows(draft, ids)], pin=False)
+    rows = draft.contents.rows_of(ids)
+    _replace(draft, rows, rows.having(status=STATUS_CODES[status]), pin=False)
 
 
-def relabel(draft: Draft, ids: Iterable[int], label: str, *, pin: bool = True) -> None:
-    _replace(draft, [row._replace(label=storable(label)) for row in _rows(draft, ids)], pin=pin)
+def set_text(draft: Draft, ids: Iterable[int], field: str, text: str, *, pin: bool = True) -> None:
+    """`field` is "label", "comment" or "tier"."""
+    if rows := draft.contents.rows_of(ids):
+        value = tier_id(draft, text) if field == "tier" else storable(text)
+        _replace(draft, rows, rows.having(**{field: value}), pin=pin)
 
 
 def remove(draft: Draft, ids: Iterable[int], *, remember: bool = True) -> None:
     """Deleted results stay away in later runs, but to delete all of a tier's marks is to start it afresh."""
-    contents, rows = draft.contents, _rows(draft, ids)
-    tiers = Counter(row.tier for row in rows)
-    check_unlocked(draft, tiers)
-    draft.drop("mark", rows)
-    emptied = {
+    contents, rows = draft.contents, draft.contents.rows_of(ids)
+    check_unlocked(draft, rows.tier)
+    draft.drop_marks(rows)
+    emptied = [
         tier
-        for tier, count in tiers.items()
+        for tier, count in Counter(rows.tier.tolist()).items()
         if count > 1 and not len(contents.select(Filter(tier=contents.tiers[tier].name)))
-    }
-    draft.drop("dismissed", [row for row in contents.dismissed.values() if row.tier in emptied])
+    ]
+    if emptied:
+        draft.drop("dismissed", [row for row in contents.dismissed.values() if row.tier in emptied])
     if remember:
-        _dismiss(draft, [row for row in rows if row.tier not in emptied])
+        _dismiss(draft, rows.take(~np.isin(rows.tier, emptied)))
 
 
 def forget_dismissed(draft: Draft) -> None:
@@ -88,21 +110,19 @@ def forget_dismissed(draft: Draft) -> None:
 
 def split(draft: Draft, ids: Iterable[int], at: int) -> list[int]:
     """Cuts those of the marks that cover `at`, and returns the ids of their second parts."""
-    rows, at = [row for row in _rows(draft, ids) if row.start < at < row.end], int(at)
-    if not rows:
+    rows = draft.contents.rows_of(ids)
+    if not (rows := rows.take((rows.start < at) & (at < rows.end))):
         raise ProjectError("To split a mark, put the playhead inside it.")
-    _replace(draft, [row._replace(end=at) for row in rows], pin=True)
-    new_ids = draft.new_ids(len(rows))
-    draft.put(
-        "mark", [row._replace(id=new, start=at, edited=1) for new, row in zip(new_ids, rows, strict=True)]
-    )
-    return list(new_ids)
+    _replace(draft, rows, rows.having(end=at), pin=True)
+    new_ids = list(draft.new_ids(len(rows)))
+    draft.put_marks(rows.having(id=new_ids, start=at, edited=1))
+    return new_ids
 
 
 def merge(draft: Draft, ids: Iterable[int]) -> list[int]:
     """Joins the marks that share a recording and a tier. The longest gives its label and status."""
     groups = defaultdict(list)
-    for row in sorted(_rows(draft, ids), key=lambda row: row.start):
+    for row in sorted(draft.contents.rows_of(ids), key=lambda row: row.start):
         groups[row.recording, row.tier].append(row)
     joined, absorbed = [], []
     for rows in (rows for rows in groups.values() if len(rows) > 1):
@@ -113,33 +133,28 @@ def merge(draft: Draft, ids: Iterable[int]) -> list[int]:
         absorbed += [row for row in rows if row is not longest]
     if not joined:
         raise ProjectError("To merge, select two or more marks of one tier and recording.")
-    _replace(draft, joined, pin=True)
-    draft.drop("mark", absorbed)
-    _dismiss(draft, absorbed)
-    return [row.id for row in joined]
+    merged = MarkRows.of(joined)
+    _replace(draft, draft.contents.rows_of(merged.id), merged, pin=True)
+    draft.drop_marks(gone := MarkRows.of(absorbed))
+    _dismiss(draft, gone)
+    return merged.id.tolist()
 
 
-def _rows(draft: Draft, ids: Iterable[int]) -> list[MarkRow]:
-    return list(filter(None, map(draft.contents.marks.get, dict.fromkeys(ids))))
+def _renumbered(numbers: np.ndarray, others: dict[int, int]) -> np.ndarray:
+    old = sorted(others)
+    return np.array([others[number] for number in old], np.int64)[np.searchsorted(old, numbers)]
 
 
-def _replace(draft: Draft, rows: list[MarkRow], *, pin: bool) -> None:
-    current = draft.contents.marks
-    rows = [row for row in rows if row != current[row.id]]
-    before = [current[row.id] for row in rows]
-    check_unlocked(draft, (row.tier for row in rows + before))
+def _replace(draft: Draft, before: MarkRows, rows: MarkRows, *, pin: bool) -> None:
+    differing = rows.differ(before)
+    rows, before = rows.take(differing), before.take(differing)
+    check_unlocked(draft, np.append(rows.tier, before.tier))
     if pin:
-        _dismiss(draft, [row for row in before if not row.edited])
-        rows = [row._replace(edited=1) for row in rows]
-    draft.put("mark", rows)
+        _dismiss(draft, before.take(before.edited == 0))
+    draft.apply(Change("mark", before, rows.having(edited=1) if pin else rows))
 
 
-def _dismiss(draft: Draft, rows: list[MarkRow]) -> None:
-    results = [row for row in rows if row.origin]
-    ids = draft.new_ids(len(results))
-    draft.put("dismissed", [DismissedRow(new, *row[1:6]) for new, row in zip(ids, results, strict=True)])
-
-
-def _take_one(counts: Counter, item: tuple) -> bool:
-    counts[item] -= 1
-    return counts[item] >= 0
+def _dismiss(draft: Draft, rows: MarkRows) -> None:
+    results = rows.take(rows.origin != "")
+    numbered = zip(draft.new_ids(len(results)), results.places(), strict=True)
+    draft.apply(Change("dismissed", (), [DismissedRow(new, *place) for new, place in numbered]))

@@ -1,69 +1,57 @@
 """An open project: its contents in memory, kept equal to its file by one transaction per edit."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from earmark.storage.atomic import replacing
-from earmark.storage.project import location, schema
-from earmark.storage.project.contents import Contents
-from earmark.storage.project.database import Database, ProjectError, is_project
-from earmark.storage.project.rows import TABLES, Change, MarkRow, in_bulk
+from earmark.storage.project import schema
+from earmark.storage.project.database import Commit, Database, ProjectError, is_project
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.history import History, Step, reverse
+from earmark.storage.project.loading import load
+from earmark.storage.project.rows import Change
+from earmark.storage.sheet import in_bulk
+
+# Drawing a large edit takes several times as long while saving it competes for the interpreter.
+_HEAD_START_SECONDS = 0.12
 
 
-@dataclass
-class Step:
-    """What one undo takes back. Consecutive edits with the same `run` share a step."""
+class _Pending(NamedTuple):
+    """A commit in the background, with the history to go back to if it fails."""
 
-    what: str
-    changes: list[Change]
-    run: object = None
-
-
-@dataclass
-class Draft:
-    """An edit under way. Its changes show in `contents` at once, and are taken back if it fails."""
-
-    contents: Contents
-    next_id: int
-    changes: list[Change] = field(default_factory=list)
-
-    def new_ids(self, count: int = 1) -> range:
-        self.next_id += count
-        return range(self.next_id - count, self.next_id)
-
-    def put(self, table: str, rows: Sequence[Any]) -> None:
-        """Add rows, each in the place of any that has its id."""
-        current = self.contents.tables[table]
-        rows = [row for row in rows if current.get(row[0]) != row]
-        self.apply(Change(table, [current[row[0]] for row in rows if row[0] in current], rows))
-
-    def drop(self, table: str, rows: Sequence[Any]) -> None:
-        self.apply(Change(table, rows, ()))
-
-    def apply(self, change: Change) -> None:
-        if change.removed or change.added:
-            self.contents.apply(change)
-            self.changes.append(change)
+    commit: Commit
+    history: History
+    outcome: Future[None]
 
 
 class Project:
-    """Several processes may have one project open: each edit starts from what the file holds by then."""
+    """Several processes may have one project open: each edit starts from what the file holds by then.
+
+    An edit is on disk when it returns, unless it does not `wait` or has more than `most_awaited` rows. Such
+    edits are saved in the background, in order, and taken back if that fails; see `settle`.
+    """
+
+    most_awaited = math.inf
 
     def __init__(self, path: Path | None = None, *, create: bool = False) -> None:
         """Opening never writes, but to `create` a missing file. With no `path`, the project is in memory."""
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.history = History()
         self._news: list[Change] | None = []
         self._shared = False
-        self._revision = self._next_id = 0
-        self._database = Database(path, create=create or path is None)
+        self._unsaved_view: set[str] = set()
+        self._pending: deque[_Pending] = deque()
+        self._saver = ThreadPoolExecutor(1, thread_name_prefix="earmark-saver")
+        self._database = database = Database(path, create=create or path is None)
         try:
-            with self._database.explained("open"), self._database.transaction(write=False):
-                self.view = self._load()
+            with database.explained("open"), database.transaction(write=False):
+                self.contents, self.view, self._outdated, self._revision, self._next_id = load(database)
         except BaseException:
             self.close()
             raise
@@ -75,6 +63,7 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        self._saver.shutdown()
         self._database.close()
 
     @property
@@ -86,53 +75,68 @@ class Project:
         """For some tiers, the score under which untouched proposals are hidden."""
         return self.view.get("floors", {})
 
+    @property
+    def done(self) -> tuple[Step, ...]:
+        return self.history.done
+
+    @property
+    def saving(self) -> Future[None] | None:
+        """The last of the edits that are not yet known to be on disk."""
+        return next((each.outcome for each in reversed(self._pending) if each.commit.changes), None)
+
     @contextmanager
-    def edit(self, what: str | None, run: object = None) -> Iterator[Draft]:
-        """On disk when the block ends, or not made at all. With no `what`, it makes no undo step."""
-        with self._transaction() as draft:
+    def edit(self, what: str | None, run: object = None, *, wait: bool = True) -> Iterator[Draft]:
+        """Made whole or not at all. With no `what`, it makes no undo step."""
+        with self._transaction(wait=wait) as draft:
             yield draft
-        if what is None or not draft.changes:
-            return
-        if run is not None and self.done and self.done[-1].run == run and not self.undone:
-            self.done[-1].changes += draft.changes
-        else:
-            self.done.append(Step(what, draft.changes, run))
-        self.undone.clear()
+        if what is not None and draft.changes:
+            self.history = self.history.with_edit(what, draft.changes, run)
 
     def undo(self) -> None:
-        self._reverse(self.done, self.undone)
+        self._reverse(undoing=True)
 
     def redo(self) -> None:
-        self._reverse(self.undone, self.done)
+        self._reverse(undoing=False)
 
-    def refresh(self, view: Mapping[str, Any]) -> None:
-        """Take in what other processes have saved, and save `view`. It never waits for them."""
+    def set_view(self, key: str, value: Any) -> None:
+        """It is saved with the next edit, or by `refresh`."""
+        if self.view.get(key) != value:
+            self.view[key] = value
+            self._unsaved_view.add(key)
+
+    def refresh(self) -> None:
+        """Take in what other processes have saved, and save the view. It waits for nobody."""
+        if self._pending:
+            return
         database = self._database
         with database.explained("read"), database.impatient():
             with database.transaction(write=False):
                 self._catch_up()
-            if view:
-                self.save_view(view)
+            if self._unsaved_view:
+                database.begin(write=True)
+        if self._unsaved_view:
+            with self._transaction(wait=False):
+                pass
+
+    def settle(self, *, wait: bool = True) -> None:
+        """Learn how saving in the background went. If an edit failed, take it and all later ones back."""
+        while self._pending and (wait or self._pending[0].outcome.done()):
+            if error := self._pending[0].outcome.exception():
+                self._abandon_pending(error)
+            else:
+                self._pending.popleft()
 
     def take_news(self) -> list[Change] | None:
-        """The changes since the last call; None if everything was read anew."""
+        """The changes since the last call; None if anything may have changed."""
         news, self._news = self._news, []
         return news
 
-    def save_view(self, values: Mapping[str, Any]) -> None:
-        self.view.update(values)
-        with self._transaction():
-            self.write_view(values)
-
-    def write_view(self, values: Mapping[str, Any]) -> None:
-        """Within an edit."""
-        self._database.write("setting", [(key, schema.to_json(value)) for key, value in values.items()])
-
     def save_as(self, path: Path) -> None:
         """Carry on in a new file, with the history. It is written from memory, so the old one may be lost."""
+        self.settle()
         if self.path and path.resolve() == self.path.resolve() and self._is_writable():
             return
-        if path.exists() and path.stat().st_size and not is_project(path):
+        if os.path.exists(path) and path.stat().st_size and not is_project(path):
             raise ProjectError(f"Cannot save over {path}: it is no Earmark project.")
         with replacing(path) as draft:
             try:
@@ -146,118 +150,111 @@ class Project:
         self._database = database
 
     def _is_writable(self) -> bool:
-        try:
-            self.save_view({"floors": self.floors})
-        except ProjectError:
-            return False
-        return True
+        self._unsaved_view.add("floors")
+        with suppress(ProjectError):
+            with self._transaction():
+                pass
+            return True
+        return False
 
     def _write_copy(self, draft: Path, path: Path) -> None:
+        contents = self.contents
         with (
             closing(Database(draft, create=True)) as copy,
             copy.explained("save"),
             copy.transaction(write=True),
         ):
             copy.folder = path.parent
-            for table, rows in self.contents.tables.items():
-                copy.write(table, list(rows.values()))
-            copy.write("setting", [(key, schema.to_json(value)) for key, value in self.view.items()])
+            for table, rows in contents.tables.items():
+                copy.write(table, contents.rows_of(rows) if table == "mark" else list(rows.values()))
+            copy.write("setting", _as_settings(self.view))
             copy.write("project", [(1, self._revision, self._next_id)])
 
     @contextmanager
-    def _transaction(self) -> Iterator[Draft]:
+    def _transaction(self, *, wait: bool = True) -> Iterator[Draft]:
+        if wait:
+            self.settle()
         database, draft = self._database, None
+        # While edits are pending, the connection is the saver's.
+        idle = not self._pending
         try:
-            with in_bulk(), database.explained("save to"), database.transaction(write=True):
-                self._catch_up()
+            with in_bulk(), database.explained("save to"):
+                if idle:
+                    database.begin(write=True)
+                    self._catch_up()
                 moved = [self.contents.recordings[row] for row in self._outdated]
                 draft = Draft(self.contents, self._next_id)
                 yield draft
-                database.write("recording", moved)
-                for change in draft.changes:
-                    database.apply(change)
-                if draft.changes:
-                    database.write("project", [(1, self._revision + 1, draft.next_id)])
+                view = _as_settings({key: self.view[key] for key in self._unsaved_view})
+                commit = Commit(draft.changes, moved, view, self._revision, draft.next_id)
+                if idle and (not commit.size or (wait and commit.size <= self.most_awaited)):
+                    database.commit(commit)
+                elif commit.size:
+                    self._hand_over(commit)
         except BaseException:
-            for change in reversed(draft.changes if draft else []):
-                self.contents.apply(change.inverse())
-                # Marks that were put back may have other slots.
-                self._news = None
+            self._take_back(draft.changes if draft else [])
+            if idle:
+                database.roll_back()
             raise
-        self._outdated.clear()
+        self._outdated, self._unsaved_view = set(), set()
         if draft.changes:
             self._revision, self._next_id = self._revision + 1, draft.next_id
             if self._news is not None:
                 self._news += draft.changes
 
+    def _hand_over(self, commit: Commit) -> None:
+        earlier = self._pending[-1].outcome if self._pending else None
+        delay = _HEAD_START_SECONDS if commit.size > self.most_awaited else 0
+        outcome = self._saver.submit(_commit_after, self._database, commit, earlier, delay)
+        self._pending.append(_Pending(commit, self.history, outcome))
+
+    def _abandon_pending(self, error: BaseException) -> None:
+        first = self._pending[0]
+        while self._pending:
+            commit, _, outcome = self._pending.pop()
+            outcome.exception()
+            self._take_back(commit.changes)
+            self._outdated.update(row.id for row in commit.moved)
+            self._unsaved_view.update(key for key, _ in commit.view)
+        lost_work = self.history is not first.history
+        self.history, self._revision = first.history, first.commit.revision
+        if lost_work or not isinstance(error, ProjectError):
+            raise error
+
+    def _take_back(self, changes: list[Change]) -> None:
+        for change in reversed(changes):
+            self.contents.apply(change.inverse())
+            # Marks that were put back may have other slots.
+            self._news = None
+
     def _catch_up(self) -> None:
         if self._database.revision() != self._revision:
-            self._load()
+            self.contents, _, self._outdated, self._revision, self._next_id = load(self._database)
             self._shared, self._news = True, None
 
-    @in_bulk()
-    def _load(self) -> dict[str, Any]:
-        """Returns the stored view, which only a project that is being opened takes on."""
-        database, contents = self._database, Contents()
-        try:
-            database.check_structure()
-            ((_, revision, next_id),) = database.read("project")
-            recordings, outdated = location.locate(database.read("recording"), database.folder)
-            for table, kind in TABLES.items():
-                rows = recordings if table == "recording" else _as_rows(kind, database.read(table))
-                contents.apply(Change(table, (), rows))
-            contents.check()
-            view = {key: json.loads(value) for key, value in database.read("setting")}
-            view["floors"] = {tier: float(floor) for tier, floor in view.get("floors", {}).items()}
-            next_id = max(next_id, *(max(rows, default=0) + 1 for rows in contents.tables.values()))
-            if max(revision, next_id) > 2**62:
-                raise ValueError("its counters are impossible")
-        except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-            raise ProjectError(
-                f"Cannot open {self.path}: it is damaged ({error}). The file was left as it is."
-            ) from error
-        self.contents, self._outdated, self._revision, self._next_id = contents, outdated, revision, next_id
-        return view
-
-    def _reverse(self, source: list[Step], target: list[Step]) -> None:
-        if not source:
+    def _reverse(self, *, undoing: bool) -> None:
+        self.settle()
+        if not (step := self.history.next_step(undoing=undoing)):
             return
-        step = source[-1]
         try:
             with self._transaction() as draft:
-                for change in reversed(step.changes):
-                    draft.apply(self._as_of_now(change.inverse()))
-                if self._shared:
-                    self.contents.check()
+                reverse(step, draft, shared=self._shared)
         except ValueError as conflict:
-            source.pop()
+            self.history = self.history.after_reversing(None, undoing=undoing)
             raise ProjectError(
                 f"“{step.what}” cannot be reversed: another window or command has since changed it."
             ) from conflict
-        source.pop()
-        target.append(Step(step.what, draft.changes))
-
-    def _as_of_now(self, change: Change) -> Change:
-        """A past change, made to fit the present rows. Raises ValueError if another process changed them."""
-        current = self.contents.tables[change.table]
-        # What is learnt about a file's content is no edit, so it outlasts an undo.
-        edited = slice(5 if change.table == "recording" else None)
-        if self._shared:
-            leaving = {row.id for row in change.removed}
-            if any(current.get(row.id, ())[edited] != row[edited] for row in change.removed):
-                raise ValueError("changed")
-            if any(row.id in current and row.id not in leaving for row in change.added):
-                raise ValueError("taken")
-        if change.table != "recording":
-            return change
-        added = [row._make(row[edited] + current.get(row.id, row)[edited.stop :]) for row in change.added]
-        return Change(change.table, [current[row.id] for row in change.removed], added)
+        self.history = self.history.after_reversing(draft.changes, undoing=undoing)
 
 
-def _as_rows(kind: Any, stored: list[tuple[Any, ...]]) -> list[Any]:
-    if kind is not MarkRow:
-        return list(map(kind._make, stored))
-    details = schema.parse_details([row[-1] for row in stored])
-    return [
-        tuple.__new__(MarkRow, row[:-1] + parsed) for row, parsed in zip(stored, zip(details), strict=True)
-    ]
+def _commit_after(database: Database, commit: Commit, earlier: Future[None] | None, delay: float) -> None:
+    """An edit builds on the `earlier` one, and so fails with it."""
+    time.sleep(delay)
+    if earlier:
+        earlier.result()
+    with database.explained("save to"):
+        database.commit(commit)
+
+
+def _as_settings(view: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [(key, schema.to_json(value)) for key, value in view.items()]

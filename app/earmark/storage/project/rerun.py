@@ -2,20 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum, auto
-from itertools import accumulate, repeat
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
 from earmark.model import SECOND, Annotation, Status
 from earmark.storage.project.contents import Filter
-from earmark.storage.project.items import check_unlocked, recording_ids, storable, tier_id
+from earmark.storage.project.draft import Draft
+from earmark.storage.project.items import check_unlocked, recording_ids, tier_id
+from earmark.storage.project.mark_rows import MarkRow, MarkRows
 from earmark.storage.project.marks import as_rows
-from earmark.storage.project.project import Draft
-from earmark.storage.project.rows import DismissedRow, MarkRow
+from earmark.storage.project.parcel import Parcel, storable
+from earmark.storage.project.rows import DismissedRow
+from earmark.storage.sheet import Sheet
 
 # What is left of a turn beside a decided one is dropped if shorter than this.
 _SLIVER = SECOND // 10
@@ -55,7 +58,7 @@ class _Obstacles:
 
 def propose(
     draft: Draft,
-    marks: Sequence[Annotation],
+    marks: Iterable[Annotation],
     *,
     tier: str,
     recordings: Iterable[str],
@@ -64,9 +67,12 @@ def propose(
 ) -> Outcome:
     """Replace the untouched proposals on `tier` in `recordings`: all of them, or only those with `labels`."""
     contents, columns, rule = draft.contents, draft.contents.columns, rule or Rule.for_tier(tier)
-    names = [*recordings, *(mark.recording for mark in marks)]
+    found = Sheet.of(marks).reassigned({}, tier)
+    # Without an origin a result would pass for the user's own, and no later run could replace it.
+    found = replace(found, origin=[origin or "analysis" for origin in found.origin])
+    names = dict.fromkeys([*recordings, *found.recording])
     known = recording_ids(draft, names)
-    if not marks and tier not in contents.tier_ids:
+    if not found and tier not in contents.tier_ids:
         return Outcome(0, 0)
     scope, own_tier = {known[name] for name in names}, tier_id(draft, tier)
     check_unlocked(draft, [own_tier])
@@ -84,26 +90,26 @@ def propose(
             obstacles[row.recording].append(row)
     by_recording = {recording: _Obstacles(rows) for recording, rows in obstacles.items()}
 
-    named = [mark if mark.tier == tier and mark.origin else _as_result(mark, tier) for mark in marks]
-    results, deleted = [], 0
-    for result in as_rows(draft, named, repeat(0, len(named))):
-        near = by_recording[result.recording].touching(result) if result.recording in by_recording else []
-        blocking = [row for row in near if _blocks(row, result, rule)]
-        parts = _cut(result, blocking) if rule is Rule.TURNS and blocking else [] if blocking else [result]
-        deleted += not parts and all(isinstance(row, DismissedRow) for row in near)
-        results += parts
+    results, deleted = _give_way(as_rows(draft, Parcel.pack(found)), by_recording, rule)
 
-    earlier = contents.rows(contents.select(Filter(tier=contents.tiers[own_tier].name, decided=False), slots))
+    earlier = contents.select(Filter(tier=contents.tiers[own_tier].name, decided=False), slots)
     if labels is not None:
-        replaced = {*map(storable, labels), *(row.label for row in results)}
-        earlier = [row for row in earlier if row.label in replaced]
-    _exchange(draft, earlier, results)
+        replaced = [columns.label_codes.get(text, -1) for text in {*map(storable, labels), *results.label}]
+        earlier = earlier[np.isin(columns.label[earlier], replaced)]
+    _exchange(draft, contents.rows(earlier), results)
     return Outcome(len(results), deleted)
 
 
-def _as_result(mark: Annotation, tier: str) -> Annotation:
-    """Without an origin it would pass for the user's own, and no later run could replace it."""
-    return replace(mark, tier=tier, origin=mark.origin or "analysis")
+def _give_way(results: MarkRows, obstacles: dict[int, _Obstacles], rule: Rule) -> tuple[MarkRows, int]:
+    """What is left of the results, and how many are gone only because the user deleted them."""
+    hindered, left, deleted = np.isin(results.recording, list(obstacles)), [], 0
+    for result in results.take(hindered):
+        near = obstacles[result.recording].touching(result)
+        blocking = [row for row in near if _blocks(row, result, rule)]
+        parts = _cut(result, blocking) if rule is Rule.TURNS and blocking else [] if blocking else [result]
+        deleted += not parts and all(isinstance(row, DismissedRow) for row in near)
+        left += parts
+    return MarkRows.joined([results.take(~hindered), MarkRows.of(left)]), deleted
 
 
 def _blocks(obstacle: MarkRow | DismissedRow, result: MarkRow, rule: Rule) -> bool:
@@ -125,11 +131,10 @@ def _cut(turn: MarkRow, obstacles: list[MarkRow | DismissedRow]) -> list[MarkRow
     ]
 
 
-def _exchange(draft: Draft, earlier: list[MarkRow], results: list[MarkRow]) -> None:
+def _exchange(draft: Draft, earlier: MarkRows, results: MarkRows) -> None:
     """A result in the place of an earlier one takes over its id, so that it stays selected."""
-    ids = {row[1:6]: row.id for row in earlier}
+    taken = dict(zip(earlier.places(), earlier.id.tolist(), strict=True))
     new_ids = iter(draft.new_ids(len(results)))
-    rows = [MarkRow(ids.pop(row[1:6], 0) or next(new_ids), *row[1:]) for row in results]
-    kept = {row.id for row in rows}
-    draft.drop("mark", [row for row in earlier if row.id not in kept])
-    draft.put("mark", rows)
+    results = results.having(id=[taken.pop(place, 0) or next(new_ids) for place in results.places()])
+    draft.drop_marks(earlier.take(~np.isin(earlier.id, results.id)))
+    draft.put_marks(results)

@@ -1,9 +1,10 @@
 """The rows that a project is made of, as they are held in memory. An edit only adds and removes them."""
 
-import gc
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from earmark.storage.project.mark_rows import MarkRow
 
 
 class RecordingRow(NamedTuple):
@@ -26,21 +27,6 @@ class TierRow(NamedTuple):
     colour: str = ""
     hidden: int = 0
     locked: int = 0
-
-
-class MarkRow(NamedTuple):
-    id: int
-    recording: int
-    tier: int
-    start: int
-    end: int
-    label: str
-    score: float | None
-    status: str
-    origin: str
-    edited: int
-    comment: str
-    details: Mapping[str, float | str]
 
 
 class DismissedRow(NamedTuple):
@@ -79,23 +65,22 @@ TABLES: dict[str, Any] = {
 
 
 class Change(NamedTuple):
-    """Rows removed from one table, then rows added to it. A changed row is in both, under one id."""
+    """Rows removed from one table, then rows added to it. A changed row is in both, under one id.
+
+    They are `MarkRows` for marks, and otherwise sequences of the table's rows.
+    """
 
     table: str
-    removed: Sequence[Any]
-    added: Sequence[Any]
+    removed: Any
+    added: Any
 
     def inverse(self) -> "Change":
         return Change(self.table, self.added, self.removed)
 
-
-@contextmanager
-def in_bulk() -> Iterator[None]:
-    """Rows hold no cycles, yet the collector would take a third of the time spent on making 100,000."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
+    def gone(self) -> np.ndarray:
+        """The ids of the rows that nothing takes the place of."""
+        removed, added = (
+            rows.id if self.table == "mark" else np.array([row.id for row in rows], np.int64)
+            for rows in (self.removed, self.added)
+        )
+        return np.setdiff1d(removed, added, assume_unique=True)

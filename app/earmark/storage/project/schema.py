@@ -3,8 +3,12 @@
 import json
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import compress
 from types import NoneType
 from typing import Any
+
+from earmark.storage.sheet import chunks
 
 APPLICATION_ID = int.from_bytes(b"EARM")
 VERSION = 1
@@ -28,6 +32,7 @@ to_json = json.JSONEncoder(separators=(",", ":"), default=float, check_circular=
 _to_lines = json.JSONEncoder(separators=("\n", ":"), default=float, check_circular=False).encode
 
 
+@cache
 def _columns(table: str) -> list[tuple[str, str, bool]]:
     """Each column's name and type, and whether it may be NULL."""
     pairs = (column.split(":") for column in COLUMNS[table].split())
@@ -40,42 +45,46 @@ def definition(table: str) -> str:
     return f"CREATE TABLE {table} ({key} PRIMARY KEY, {', '.join(others)}, checksum INTEGER){suffix}"
 
 
-def insertion(table: str) -> str:
-    return f"INSERT OR REPLACE INTO {table} VALUES ({'?, ' * len(_columns(table))}?)"
+def insertion(table: str, rows: int) -> str:
+    return f"INSERT OR REPLACE INTO {table} VALUES " + ",".join([f"({'?,' * len(_columns(table))}?)"] * rows)
 
 
-def checksums(table: str, rows: Sequence[tuple[Any, ...]]) -> list[int]:
+def checksums(table: str, columns: Sequence[Sequence[Any]]) -> list[int]:
     """SQLite notices broken structure, but not a changed value."""
     if "BLOB" in COLUMNS[table]:
-        rows = [tuple(zlib.crc32(field) if type(field) is bytes else field for field in row) for row in rows]
-    as_text = "\t".join(["%s"] * len(_columns(table))).__mod__
-    return list(map(zlib.crc32, map(str.encode, map(as_text, rows))))
+        columns = [[zlib.crc32(each) if type(each) is bytes else each for each in cells] for cells in columns]
+    as_text = "\t".join(["%s"] * len(columns)).__mod__
+    return list(map(zlib.crc32, map(str.encode, map(as_text, zip(*columns, strict=True)))))
 
 
 def verified(table: str, stored: Sequence[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-    """The rows without their checksums. Raises ValueError if any is not as it was written."""
-    rows = [row[:-1] for row in stored]
-    unchecked = []
-    for row, checksum in zip(stored, checksums(table, rows), strict=True):
-        if row[-1] is None:
-            unchecked.append(row)
-        elif row[-1] != checksum:
-            raise ValueError(f"row {row[0]} of its table “{table}” fails its checksum")
-    for (name, kind, null), values in zip(_columns(table), zip(*unchecked, strict=True), strict=False):
-        if not set(map(type, values)) <= {_TYPES[kind], NoneType if null else _TYPES[kind]}:
+    """Some rows' columns, without the checksums. Raises ValueError if any is not as it was written."""
+    *columns, stated = zip(*stored, strict=True)
+    if list(stated) == (found := checksums(table, columns)):
+        return columns
+    for key, one, other in zip(columns[0], stated, found, strict=True):
+        if one not in (None, other):
+            raise ValueError(f"row {key} of its table “{table}” fails its checksum")
+    unchecked = [checksum is None for checksum in stated]
+    for (name, kind, null), values in zip(_columns(table), columns, strict=True):
+        if not set(map(type, compress(values, unchecked))) <= {
+            _TYPES[kind],
+            NoneType if null else _TYPES[kind],
+        }:
             raise ValueError(f"the column “{name}” of its table “{table}” holds a wrong type")
-    return rows
+    return columns
 
 
-def format_details(details: list[Mapping[str, float | str]]) -> list[str]:
-    # One call for all is twice as fast. JSON escapes control characters in text, so these are all ours.
-    texts = _to_lines(details)[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
-    return texts if details and len(texts) == len(details) else list(map(to_json, details))
+def format_details(details: Sequence[Mapping[str, float | str]]) -> list[str]:
+    texts: list[str] = []
+    for chunk in chunks(len(details)):
+        some = [each if type(each) is dict else dict(each) for each in details[chunk]]
+        # One call for many is twice as fast. JSON escapes control characters in text, so these are all ours.
+        lines = _to_lines(some)[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
+        texts += lines if len(lines) == len(some) else map(to_json, some)
+    return texts
 
 
 def parse_details(texts: Sequence[str]) -> list[dict[str, float | str]]:
-    # One call for all is five times as fast as one call each.
-    details = json.loads(f"[{','.join(texts)}]")
-    if len(details) != len(texts) or not set(map(type, details)) <= {dict}:
-        raise ValueError("a mark's details are no JSON object")
-    return details
+    # One call for many is five times as fast.
+    return [each for chunk in chunks(len(texts)) for each in json.loads(f"[{','.join(texts[chunk])}]")]
