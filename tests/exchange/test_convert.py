@@ -6,6 +6,7 @@ from earmark.storage.labels.names import match_names
 from earmark.workflows.convert import convert, read_marks, write_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, mark, places
+from tests.review.making import hit
 
 KNOWN = ["/x/2020/news.wav", "/x/2021/news.wav", "/x/Émission 1.flac", "/x/ES2004a.Mix-Headset.wav"]
 
@@ -62,6 +63,14 @@ def test_marks_go_into_a_project_once_and_come_out_again(tmp_path):
     assert convert(project, tmp_path / "b.csv", tiers=["Notes"]).count == 2
     with pytest.raises(UsageError, match="The tiers are: “Jingles”, “Notes”"):
         convert(project, tmp_path / "b.csv", tiers=["Nots"])
+
+
+def test_converting_into_a_project_only_ever_adds(tmp_path):
+    hits = [hit(0), hit(10), hit(20)]
+    for count, added in ((2, 2), (3, 1), (1, 0)):
+        write_marks(hits[:count], tmp_path / "a.csv")
+        assert convert(tmp_path / "a.csv", tmp_path / "a.earmark", job=QUIET).count == added
+    assert read_marks(tmp_path / "a.earmark") == hits
 
 
 def test_the_input_is_not_replaced(tmp_path):

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import pytest
 
-from earmark.model import EarmarkError, LimitError, Status
+from earmark.model import EarmarkError, Job, LimitError, Status
 from earmark.storage.labels import formats
-from earmark.workflows.convert import read_marks, write_marks
+from earmark.workflows.convert import convert, read_marks, write_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES, places
 
@@ -105,6 +105,28 @@ def test_the_same_marks_however_they_are_saved(read, content):
     marks = read(content)
     assert places(marks) == [(1.5, 3, "été"), (3723.25, 3724, "b")]
     assert {each.status for each in marks} == {Status.ACCEPTED}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "labels"),
+    [
+        ("cp1252", ["Météo", "Journal de l’été", "Müller"]),
+        ("cp1250", ["Wiadomości", "Prognoza pogody", "Sygnał stacji"]),
+        ("cp1251", ["Новости", "Прогноз погоды", "Реклама"]),
+        ("cp932", ["ニュース", "天気予報", "交通情報"]),
+    ],
+)
+def test_what_windows_saves_is_read_and_the_guess_is_told(tmp_path, encoding, labels):
+    text, notices = "".join(f"{n}.5\t{n + 1}\t{label}\r\n" for n, label in enumerate(labels)), []
+    for each in ("utf-8", encoding):
+        (tmp_path / "a.txt").write_bytes(text.encode(each))
+        convert(tmp_path / "a.txt", tmp_path / "a.json", job=Job(on_notice=notices.append))
+        assert [mark.label for mark in read_marks(tmp_path / "a.json")] == labels
+    assert len(notices) == 1 and encoding[2:] in notices[0]
+
+
+def test_utf8_is_known_by_a_single_late_letter(read):
+    assert read("1\t2\tnews\n" * 30_000 + "3\t4\tà\n")[-1].label == "à"
 
 
 def test_audacity_points_and_missing_text(read):

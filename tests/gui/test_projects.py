@@ -7,12 +7,13 @@ import pytest
 from earmark.audio.identity import content_key
 from earmark.gui.project import unnamed
 from earmark.gui.project.recovery import RecoveryDialog
+from earmark.gui.project.saving import SaveWatcher
 from earmark.model import Source, Span, ticks
 from earmark.model.timecode import TimeFormat
 from earmark.workflows.project import Condition, add_results, read_project
 from tests import support
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
-from tests.review.making import hit, note
+from tests.review.making import hit, hold_up_saving, note
 
 CRASH = """
 import os
@@ -147,6 +148,21 @@ def test_a_recording_that_was_analysed_but_never_shown_gets_its_whole_key(window
 def test_results_of_a_command_appear_in_the_window(window, project, recording):
     add_results([hit(3, recording=str(recording))], project)
     wait_until(lambda: window.marks.count() == 2, timeout=20)
+
+
+def test_recordings_that_come_with_a_project_join_it(window, project, recording):
+    press(window, "Ctrl+N")
+    open_file(window, support.write(recording.with_name("b.wav"), support.programme(2)), project)
+    assert (window.marks.path, len(window.marks.recordings())) == (project, 2)
+
+
+def test_slow_saving_is_shown(window, project, monkeypatch):
+    sign, slow_disk = window.findChild(SaveWatcher).sign, hold_up_saving(monkeypatch)
+    window.marks.propose([hit(3)], tier="Jingles", recordings=[])
+    wait_until(sign.isVisible)
+    slow_disk.set()
+    settle(window)
+    assert not sign.isVisible() and len(read_project(project)) == 2
 
 
 def test_a_damaged_project_leaves_the_open_one_alone(window, project):

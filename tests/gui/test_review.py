@@ -1,15 +1,19 @@
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.marks import drawing
 from earmark.gui.marks.entry import FloatingEntry
+from earmark.gui.marks.scene import Shapes
 from earmark.gui.marks.tier_lane import TierLane
 from earmark.gui.marks.tiers import TierManager
+from earmark.gui.theme import DARK
+from earmark.gui.timeline.lane import Scale
 from earmark.model import Span, Status, Tier, ticks
 from tests import support
 from tests.gui.gestures import click, double_click, drag, mouse, open_file, pause, point, press, settle
@@ -182,3 +186,18 @@ def test_labels_never_collide(window, store, files):
         )
         seen += len(placed)
     assert seen > 10
+
+
+def test_thinning_a_crowd_changes_no_pixel():
+    random, scale = np.random.default_rng(0), Scale(Span(10_000, 60_000), 200)
+    start, status, ones = random.integers(0, 70_000, 9000), random.integers(0, 3, 9000), np.ones(9000, int)
+    end = start + random.integers(0, 600, 9000) + 5000 * (np.arange(9000) < 5)
+    crowd = Shapes(np.arange(9000), start, end, ones, ones, status, ones * 0xFF0072B2, np.arange(9000) > 8995)
+    pictures = [QImage(200, 26, QImage.Format.Format_RGB32) for _ in "ab"]
+    for picture, shapes in zip(
+        pictures, (crowd.within(scale.span), few := drawing.thinned(crowd, scale)), strict=True
+    ):
+        picture.fill(0)
+        with QPainter(picture) as painter:
+            drawing.draw_boxes(painter, scale, shapes, 26, DARK)
+    assert len(few.id) < 2000 and pictures[0] == pictures[1]

@@ -1,9 +1,12 @@
 """Marks and projects for the tests of review and storage."""
 
+import threading
+
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
 from earmark.storage.project import Project, items, marks
+from earmark.storage.project.database import Database
 
 A, B = "/archive/a.wav", "/archive/b.wav"
 
@@ -34,6 +37,21 @@ def many_hits(count, recordings, seed=0, seconds=86_400):
             details={"delta_bic": 900 * score - 100, "speed": 1 + score / 50})
         for number, (start, score) in enumerate(zip(starts, scores, strict=True))
     ]  # fmt: skip
+
+
+def hold_up_saving(monkeypatch, error=None):
+    """Commits in the background wait for the event that is returned, and then fail with any `error`."""
+    released, write = threading.Event(), Database.write
+
+    def slow_write(database, *arguments):
+        if threading.current_thread() is not threading.main_thread():
+            assert released.wait(30)
+            if error:
+                raise error
+        write(database, *arguments)
+
+    monkeypatch.setattr(Database, "write", slow_write)
+    return released
 
 
 def furnish(path):

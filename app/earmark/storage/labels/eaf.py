@@ -53,7 +53,8 @@ class _Document:
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "TIME_SLOT":
-            self.slots[attributes.get("TIME_SLOT_ID")] = self._time(attributes.get("TIME_VALUE"))
+            time = attributes.get("TIME_VALUE", "")
+            self.slots[attributes.get("TIME_SLOT_ID")] = float(time) if time.isdecimal() else self._time(time)
         elif tag == "ANNOTATION":
             pass
         elif tag == "ANNOTATION_VALUE" and self.labels:

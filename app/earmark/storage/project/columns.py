@@ -1,7 +1,7 @@
 """A project's marks as arrays, so that any number can be filtered, sorted, drawn and edited at once."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import count, filterfalse
 
 import numpy as np
 
@@ -93,12 +93,17 @@ class MarkColumns:
         for name, values in zip(_ROW, rows.arrays(), strict=True):
             getattr(self, name)[slots] = values
 
-    def _codes(self, texts: list[str]) -> list[int]:
+    def _codes(self, texts: list[str]) -> np.ndarray:
         """A label that is new gets the next code."""
-        known = self.label_codes
-        codes = [known.setdefault(text, len(known)) for text in texts]
-        self.labels += reversed(list(islice(reversed(known), len(known) - len(self.labels))))
-        return codes
+        first, unseen = (
+            len(self.labels),
+            list(filterfalse(self.label_codes.__contains__, dict.fromkeys(texts))),
+        )
+        self.label_codes.update(zip(unseen, count(first)))
+        self.labels += unseen
+        if len(unseen) == len(texts):
+            return np.arange(first, len(self.labels))
+        return np.fromiter(map(self.label_codes.__getitem__, texts), np.int64, len(texts))
 
     def _find(self, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         places = self.sorted_ids.searchsorted(ids)

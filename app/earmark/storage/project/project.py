@@ -20,7 +20,7 @@ from earmark.storage.project.rows import Change
 from earmark.storage.sheet import in_bulk
 
 # Drawing a large edit takes several times as long while saving it competes for the interpreter.
-_HEAD_START_SECONDS = 0.12
+_HEAD_START_SECONDS = 0.08
 
 
 class _Pending(NamedTuple):
