@@ -156,6 +156,15 @@ def test_recordings_that_come_with_a_project_join_it(window, project, recording)
     assert (window.marks.path, len(window.marks.recordings())) == (project, 2)
 
 
+def test_an_edit_made_while_a_large_project_is_being_saved_goes_along(window, project, monkeypatch):
+    window.marks.project.most_awaited = 0
+    monkeypatch.setattr(window.opener, "choose_target", lambda *_: project.with_name("copy.earmark"))
+    window.commands["project.save_as"].trigger()
+    window.marks.add([note(3, 4, "meanwhile")])
+    settle(window)
+    assert window.marks.path.name == "copy.earmark" and len(read_project(window.marks.path)) == 2
+
+
 def test_slow_saving_is_shown(window, project, monkeypatch):
     sign, slow_disk = window.findChild(SaveWatcher).sign, hold_up_saving(monkeypatch)
     window.marks.propose([hit(3)], tier="Jingles", recordings=[])

@@ -50,6 +50,11 @@ def whole_edits(path):
     return set(labels)
 
 
+def save_as(project, path):
+    (snapshot := project.snapshot()).write(path)
+    assert project.move_to(path, snapshot)
+
+
 def tamper(path, sql):
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(sql)
@@ -207,9 +212,9 @@ def test_save_as_keeps_the_history_and_spares_other_files(tmp_path, store):
     recording = tmp_path / "a.wav"
     recording.write_bytes(b"RIFF")
     with pytest.raises(ProjectError, match="no Earmark project"):
-        store.project.save_as(recording)
+        save_as(store.project, recording)
     assert recording.read_bytes() == b"RIFF"
-    store.project.save_as(tmp_path / "p.earmark")
+    save_as(store.project, tmp_path / "p.earmark")
     assert read_project(tmp_path / "p.earmark") == [hit(0)]
     store.undo()
     assert read_project(tmp_path / "p.earmark") == []
@@ -221,7 +226,7 @@ def test_work_survives_the_loss_of_the_open_file(tmp_path, store):
     store.add([hit(0)])
     path.unlink()
     assert not store.add([hit(10)])
-    store.project.save_as(path)
+    save_as(store.project, path)
     assert store.add([hit(20)])
     assert read_project(path) == [hit(0), hit(20)]
 

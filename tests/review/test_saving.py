@@ -7,7 +7,7 @@ import pytest
 from earmark.model import Status
 from earmark.storage.project import Project, marks
 from earmark.storage.project.database import Database
-from earmark.workflows.project import read_project
+from earmark.workflows.project import add_marks, read_project
 from tests.review.making import A, hit, hold_up_saving, note, rows
 
 
@@ -79,6 +79,16 @@ def test_results_that_wait_their_turn_never_overwrite_another_windows_edit(store
     store.sync()
     assert "another program changed it" in store.failures[0]
     assert store.marks() == read_project(path) == [note(0, 1, "mine"), note(5, 6, "theirs"), hit(10)]
+
+
+def test_a_large_project_takes_in_other_edits_in_the_background(store, path):
+    store.project.most_awaited = 1
+    add_marks([note(5, 6, "theirs")], path)
+    store.sync()
+    assert store.count() == 1
+    store.add([note(7, 8, "later")])
+    store.settle()
+    assert store.marks() == read_project(path) and store.count() == 3
 
 
 def test_closing_waits_for_the_disk(store, path):

@@ -11,6 +11,7 @@ from earmark.gui.project import unnamed
 from earmark.gui.project.recovery import RecoveryDialog
 from earmark.model.paths import absolute
 from earmark.storage.project import SUFFIX, Project, ProjectError, is_project
+from earmark.storage.project.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -88,14 +89,39 @@ class ProjectFiles(QObject):
         self._window.opener.open_paths([path])
 
     def save_as(self, path: Path) -> None:
-        store, path = self._store, absolute(path)
+        path = absolute(path)
         if path.suffix.lower() != SUFFIX:
             # The dialog has asked about overwriting only the name that was typed.
             path = path.with_name(path.name + SUFFIX)
             if os.path.exists(path):
                 raise ProjectError(f"There is already a {path}. To replace it, choose it by its full name.")
-        before = None if self.named else store.path
-        store.project.save_as(path)
+        self._save_to(path)
+
+    def _save_to(self, path: Path) -> None:
+        self._store.settle()
+        project = self._store.project
+        if project.is_saved_in(path):
+            self._window.messages.info("Saved. Every edit is saved as you make it.")
+            return
+        snapshot = project.snapshot()
+        if len(project.contents.marks) <= project.most_awaited:
+            snapshot.write(path)
+            self._move_to(path, snapshot)
+        else:
+            self._window.jobs.start(
+                "project.save_as",
+                f"Saving {path.name}",
+                lambda _: snapshot.write(path),
+                on_done=lambda _: self._move_to(path, snapshot),
+            )
+
+    def _move_to(self, path: Path, written: Snapshot) -> None:
+        store, before = self._store, None if self.named else self._store.path
+        store.settle()
+        if not store.project.move_to(path, written):
+            # It was edited meanwhile.
+            self._save_to(path)
+            return
         if before and before != store.path:
             unnamed.discard(before)
             self._hold(None)
@@ -154,8 +180,7 @@ class ProjectFiles(QObject):
 
     def _save(self) -> None:
         if self.named and self._store.path:
-            self._store.project.save_as(self._store.path)
-            self._window.messages.info("Saved. Every edit is saved as you make it.")
+            self._save_to(self._store.path)
         else:
             self._choose_name()
 

@@ -66,6 +66,8 @@ def read(text: str) -> Sheet:
     for band, name in zip(_BANDS, FREQUENCIES, strict=True):
         if (column := table.find([band])) is not None:
             table.names[column] = name
+            # As a detail, what is no number would be kept as text.
+            table.numbers(column, "frequency")
     marks = Sheet.filled(
         *times,
         recording=recordings,

@@ -152,6 +152,9 @@ class Database:
     def rows(self, table: str) -> list[tuple[Any, ...]]:
         return [row for columns in self.columns(table) for row in zip(*columns, strict=True)]
 
+    def count(self, table: str) -> int:
+        return self._value(f"SELECT count(*) FROM {table}")
+
     def revision(self) -> int:
         """Rises with every edit, whoever makes it."""
         return self._value("SELECT max(revision) FROM project")

@@ -1,22 +1,21 @@
 """An open project: its contents in memory, kept equal to its file by one transaction per edit."""
 
 import math
-import os
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from earmark.storage.atomic import replacing
 from earmark.storage.project import schema
-from earmark.storage.project.database import Commit, Database, ProjectError, is_project
+from earmark.storage.project.database import Commit, Database, ProjectError
 from earmark.storage.project.draft import Draft
 from earmark.storage.project.history import History, Step, reverse
-from earmark.storage.project.loading import load
+from earmark.storage.project.loading import Loaded, load
 from earmark.storage.project.rows import Change
+from earmark.storage.project.snapshot import Snapshot
 from earmark.storage.sheet import in_bulk
 
 # Drawing a large edit takes several times as long while saving it competes for the interpreter.
@@ -35,7 +34,8 @@ class Project:
     """Several processes may have one project open: each edit starts from what the file holds by then.
 
     An edit is on disk when it returns, unless it does not `wait` or has more than `most_awaited` rows. Such
-    edits are saved in the background, in order, and taken back if that fails; see `settle`.
+    edits are saved in the background, in order, and taken back if that fails; see `settle`. Likewise, when
+    another process has edited a project of that size, `refresh` reads it again in the background.
     """
 
     most_awaited = math.inf
@@ -47,11 +47,11 @@ class Project:
         self._shared = False
         self._unsaved_view: set[str] = set()
         self._pending: deque[_Pending] = deque()
+        self._reloading: Future[Loaded] | None = None
         self._saver = ThreadPoolExecutor(1, thread_name_prefix="earmark-saver")
         self._database = database = Database(path, create=create or path is None)
         try:
-            with database.explained("open"), database.transaction(write=False):
-                self.contents, self.view, self._outdated, self._revision, self._next_id = load(database)
+            self.contents, self.view, self._outdated, self._revision, self._next_id = _read(database)
         except BaseException:
             self.close()
             raise
@@ -106,20 +106,26 @@ class Project:
 
     def refresh(self) -> None:
         """Take in what other processes have saved, and save the view. It waits for nobody."""
-        if self._pending:
+        if self._pending or self._reloading:
             return
         database = self._database
         with database.explained("read"), database.impatient():
             with database.transaction(write=False):
-                self._catch_up()
-            if self._unsaved_view:
+                if not (
+                    slow := database.revision() != self._revision
+                    and database.count("mark") > self.most_awaited
+                ):
+                    self._catch_up()
+            if self._unsaved_view and not slow:
                 database.begin(write=True)
-        if self._unsaved_view:
-            with self._transaction(wait=False):
-                pass
+        if slow:
+            self._reloading = self._saver.submit(_read, database)
+        elif self._unsaved_view:
+            self._save_view(wait=False)
 
     def settle(self, *, wait: bool = True) -> None:
-        """Learn how saving in the background went. If an edit failed, take it and all later ones back."""
+        """Learn how work in the background went. If an edit failed, take it and all later ones back."""
+        self._finish_reloading(wait=wait)
         while self._pending and (wait or self._pending[0].outcome.done()):
             if error := self._pending[0].outcome.exception():
                 self._abandon_pending(error)
@@ -131,47 +137,44 @@ class Project:
         news, self._news = self._news, []
         return news
 
-    def save_as(self, path: Path) -> None:
-        """Carry on in a new file, with the history. It is written from memory, so the old one may be lost."""
+    def snapshot(self) -> Snapshot:
         self.settle()
-        if self.path and path.resolve() == self.path.resolve() and self._is_writable():
-            return
-        if os.path.exists(path) and path.stat().st_size and not is_project(path):
-            raise ProjectError(f"Cannot save over {path}: it is no Earmark project.")
-        with replacing(path) as draft:
-            try:
-                self._write_copy(draft, path)
-            except ProjectError as error:
-                raise ProjectError(str(error).replace(str(draft), str(path))) from error
-            # SQLite would play a crashed project's journal back into its successor.
-            Path(f"{path}-journal").unlink(missing_ok=True)
+        contents = self.contents
+        tables: dict[str, Any] = {
+            table: contents.rows_of(rows) if table == "mark" else list(rows.values())
+            for table, rows in contents.tables.items()
+        }
+        tables |= {"setting": _as_settings(self.view), "project": [(1, self._revision, self._next_id)]}
+        return Snapshot(tables, self._revision, self.history)
+
+    def move_to(self, path: Path, written: Snapshot) -> bool:
+        """Carry on, with the history, in the file that a snapshot went to; unless it is out of date."""
+        self.settle()
+        if written.revision != self._revision or written.history is not self.history:
+            return False
         database = Database(path)
         self._database.close()
         self._database = database
+        self._unsaved_view.update(self.view)
+        return True
 
-    def _is_writable(self) -> bool:
-        self._unsaved_view.add("floors")
-        with suppress(ProjectError):
-            with self._transaction():
-                pass
-            return True
+    def is_saved_in(self, path: Path) -> bool:
+        """Whether that is the project's own file, and can still be written."""
+        self.settle()
+        if self.path and path.resolve() == self.path.resolve():
+            self._unsaved_view.add("floors")
+            with suppress(ProjectError):
+                self._save_view(wait=True)
+                return True
         return False
 
-    def _write_copy(self, draft: Path, path: Path) -> None:
-        contents = self.contents
-        with (
-            closing(Database(draft, create=True)) as copy,
-            copy.explained("save"),
-            copy.transaction(write=True),
-        ):
-            copy.folder = path.parent
-            for table, rows in contents.tables.items():
-                copy.write(table, contents.rows_of(rows) if table == "mark" else list(rows.values()))
-            copy.write("setting", _as_settings(self.view))
-            copy.write("project", [(1, self._revision, self._next_id)])
+    def _save_view(self, *, wait: bool) -> None:
+        with self._transaction(wait=wait):
+            pass
 
     @contextmanager
     def _transaction(self, *, wait: bool = True) -> Iterator[Draft]:
+        self._finish_reloading(wait=True)
         if wait:
             self.settle()
         database, draft = self._database, None
@@ -229,8 +232,19 @@ class Project:
 
     def _catch_up(self) -> None:
         if self._database.revision() != self._revision:
-            self.contents, _, self._outdated, self._revision, self._next_id = load(self._database)
-            self._shared, self._news = True, None
+            self._take_on(load(self._database))
+
+    def _finish_reloading(self, *, wait: bool) -> None:
+        if self._reloading and (wait or self._reloading.done()):
+            reloading, self._reloading = self._reloading, None
+            # The next edit will try again, and report it.
+            with suppress(ProjectError):
+                self._take_on(reloading.result())
+
+    def _take_on(self, loaded: Loaded) -> None:
+        """What another process has saved, but for its view."""
+        self.contents, _, self._outdated, self._revision, self._next_id = loaded
+        self._shared, self._news = True, None
 
     def _reverse(self, *, undoing: bool) -> None:
         self.settle()
@@ -245,6 +259,11 @@ class Project:
                 f"“{step.what}” cannot be reversed: another window or command has since changed it."
             ) from conflict
         self.history = self.history.after_reversing(draft.changes, undoing=undoing)
+
+
+def _read(database: Database) -> Loaded:
+    with database.explained("open"), database.transaction(write=False):
+        return load(database)
 
 
 def _commit_after(database: Database, commit: Commit, earlier: Future[None] | None, delay: float) -> None:
