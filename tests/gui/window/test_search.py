@@ -123,6 +123,7 @@ def test_the_slider_shows_near_misses_without_searching(opened, show):
     scores = (0.1, 0.35, 0.6, 0.95)
     marks = [Annotation(str(show), Span.from_seconds(n, n + 1), "a", score=s) for n, s in enumerate(scores)]
     opened.marks.propose(marks, tier="Jingles", recordings=[])
+    settle(opened)
     panel = opened.findChild(HitsPanel)
     assert panel.table.model.rowCount() == 4
     for value, rows in ((50, 2), (35, 3), (90, 1), (0, 4), (50, 2)):

@@ -123,7 +123,7 @@ class LibraryPanel(QWidget):
         if item := self._items().get(name):
             self.list.setFocus()
             self.list.setCurrentItem(item)
-            if not self.list.editing:
+            if not self.list.isPersistentEditorOpen(item, 0):
                 self.list.editItem(item, 0)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
