@@ -117,14 +117,13 @@ class Toolbar(QToolBar):
         self._add_buttons(*_TRANSPORT)
         self.addWidget(self.clock)
         self.addWidget(self.speed)
-        self._add_buttons("play.device")
-        self._optional.append([self.addWidget(self.volume)])
+        device, volume = self._add_buttons("play.device"), self.addWidget(self.volume)
         self.addSeparator()
-        self._optional.append(captions := [])
+        captions, fields = [], []
         for part, field in self.fields.items():
-            caption = label(f" {part.capitalize()}", muted=True, wrap=False)
-            captions.append(self.addWidget(caption))
-            self.addWidget(field)
+            captions.append(self.addWidget(label(f" {part.capitalize()}", muted=True, wrap=False)))
+            fields.append(self.addWidget(field))
+        self._optional = [[volume], captions, device, fields[-1:]]
         stretch = QWidget()
         stretch.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(stretch)
@@ -147,7 +146,7 @@ class Toolbar(QToolBar):
         self._show_time()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """Where room is short, the volume and then the captions give way to the buttons at the right."""
+        """Where room is short, the controls that are least needed give way to the buttons at the right."""
         for entry in chain(*self._optional):
             entry.setVisible(True)
         for entries in self._optional:
@@ -155,11 +154,11 @@ class Toolbar(QToolBar):
                 entry.setVisible(False)
         super().resizeEvent(event)
 
-    def _add_buttons(self, *action_ids: str) -> None:
-        for action_id in action_ids:
-            button = self._window.commands.button(action_id, "")
+    def _add_buttons(self, *action_ids: str) -> list[QAction]:
+        buttons = [self._window.commands.button(action_id, "") for action_id in action_ids]
+        for button in buttons:
             button.setIconSize(QSize(22, 22))
-            self.addWidget(button)
+        return list(map(self.addWidget, buttons))
 
     def _type_times(self) -> None:
         self.fields["start"].setFocus()

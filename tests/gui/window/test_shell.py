@@ -166,3 +166,10 @@ def test_the_window_opens_without_the_heavy_libraries():
     assert not {"av", "scipy", "numba", "sklearn", "librosa", "sounddevice", "onnxruntime"} & set(
         loaded.split()
     )
+
+
+def test_the_toolbars_analyses_stay_in_sight_on_a_small_screen(window):
+    window.resize(1024, 640)
+    pause(0.05)
+    buttons = window.toolbar.findChildren(QPushButton)
+    assert [button.text() for button in buttons if button.isVisible()] == ["Find", "Speakers", "Discover"]
