@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 from earmark.gui.launch import prepare_interpreter
 from earmark.gui.marks.table import MarksTable
 from earmark.gui.playback import devices
+from earmark.gui.project.files import ProjectFiles
 from earmark.gui.window import MainWindow
 from earmark.model import Span, Status
 from earmark.workflows.project import add_results
@@ -133,6 +134,9 @@ def whole_project(window, title, mark):
         "undo that": store.undo,
         "delete all": commands["marks.delete"].trigger,
         "undo this": store.undo,
+        "save as": lambda: window.findChild(ProjectFiles).save_as(
+            store.path.with_stem(f"{store.path.stem}b")
+        ),
     }
     for what, step in steps.items():
         with longest_freeze(freezes := []):

@@ -110,6 +110,15 @@ def test_cells_are_edited_in_the_chosen_time_format(table, store, qtbot):
     assert cells(table, "comment") == ["checked"] * 3
 
 
+def test_scores_are_shown_only_while_there_are_any(table, store):
+    score, label = map(table.model.column_of, ("score", "label"))
+    width = table.view.columnWidth(label)
+    store.change([replace(mark, score=None) for mark in store.marks()], "Edit")
+    assert table.view.isColumnHidden(score) and table.view.columnWidth(label) > width
+    store.undo()
+    assert not table.view.isColumnHidden(score) and table.view.columnWidth(label) == width
+
+
 def test_an_editor_keeps_to_its_mark_while_results_arrive(table, store, qtbot):
     type_into(table, qtbot, 0, "label", "mine", meanwhile=lambda: store.add([hit(1)]))
     assert cells(table, "label")[:2] == ["ident", "mine"]

@@ -1,6 +1,5 @@
 """The sortable, filterable table of marks that every panel embeds."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -14,17 +13,15 @@ from earmark.gui.marks.cells import Cells
 from earmark.gui.marks.filter_bar import FilterBar
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.marks.table_model import Detail, MarksModel
+from earmark.gui.marks.widths import Widths
 from earmark.gui.theme import icon
 from earmark.gui.widgets import column, described, hint, label, row
 from earmark.model import Status
-from earmark.model.timecode import format_time
 from earmark.model.wording import counted
 from earmark.storage.project.columns import PROPOSED
 
 __all__ = ["Detail", "MarksTable"]
 
-_WIDTHS = {"status": 24, "label": 88, "recording": 84, "tier": 80, "comment": 160}
-_TIMES = ("start", "end", "length")
 _Select = QItemSelectionModel.SelectionFlag
 
 
@@ -43,11 +40,11 @@ class MarksTable(QWidget):
         self._store = store
         self._stale = True
         self._syncing = False
-        self._time_width = 0
         self.model = MarksModel(store, details, self)
         self._cells = Cells(self.model)
         self.filters = FilterBar(store, tier)
         self.view = self._make_view()
+        self._widths = Widths(self.view, self.model)
         self.summary = label(muted=True, wrap=False)
         self.summary.setMinimumWidth(40)
         self._pages = QStackedWidget()
@@ -120,9 +117,6 @@ class MarksTable(QWidget):
         header.setSortIndicatorClearable(True)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         view.setSortingEnabled(True)
-        for place, each in enumerate(self.model.columns):
-            heading = view.fontMetrics().horizontalAdvance(each.heading) + 18
-            view.setColumnWidth(place, _WIDTHS.get(each.key, max(44, heading)))
         header.sortIndicatorChanged.connect(self._sort)
         view.selectionModel().selectionChanged.connect(self._publish_selection)
         view.clicked.connect(self._reveal)
@@ -171,22 +165,9 @@ class MarksTable(QWidget):
         review.AcceptAbove(self._store, self.order(), self.window()).open()
 
     def _fit_columns(self) -> None:
-        store, model = self._store, self.model
-        self.view.setColumnHidden(model.column_of("recording"), len(store.contents.recordings) < 2)
-        self.view.setColumnHidden(model.column_of("tier"), self.filters.tier is not None)
-        self._fit_times()
+        self._widths.fit(self.filters.tier)
         self._cells.forget()
         self.view.viewport().update()
-
-    def _fit_times(self) -> None:
-        """Only when the times get longer or shorter, so that a width which the user has set stays."""
-        store = self._store
-        latest = format_time(store.contents.columns.end.max(initial=0), store.time_format, 0)
-        width = self.view.fontMetrics().horizontalAdvance(re.sub("[0-9]", "0", latest.zfill(7))) + 14
-        if width != self._time_width:
-            self._time_width = width
-            for key in _TIMES:
-                self.view.setColumnWidth(self.model.column_of(key), width)
 
     def _sort(self, section: int, order: Qt.SortOrder) -> None:
         listing = self.model.listing
@@ -237,7 +218,7 @@ class MarksTable(QWidget):
         self.model.show_listing()
         self._syncing = False
         self._select_rows()
-        self._fit_times()
+        self._widths.fit(self.filters.tier)
         store, slots = self._store, self.model.listing.slots
         left = np.count_nonzero(store.contents.columns.status[slots] == PROPOSED)
         of_all = f" of {len(slots)}" if len(slots) < 1000 else ""
