@@ -29,7 +29,8 @@ MOST_FAMILIES = 1000
 
 # Fingerprints miss the airings of a short sound that are sped up or drowned, so the best are searched for.
 _MOST_SEARCHED = 20
-_LONGEST_SEARCHED = 15 * PER_SECOND
+# Anything shorter may be a single syllable, which a search finds in many other words.
+_SHORTEST_SEARCHED, _LONGEST_SEARCHED = 0.8 * PER_SECOND, 15 * PER_SECOND
 
 
 def discover(
@@ -139,7 +140,7 @@ def _searched(families: list[Family], archive: _Archive, job: Job) -> dict[Famil
     queries = (
         archive.query(family, str(number))
         for number, family in enumerate(families)
-        if family.occasions > 1 and family.length <= _LONGEST_SEARCHED
+        if family.occasions > 1 and _SHORTEST_SEARCHED <= family.length <= _LONGEST_SEARCHED
     )
     jingles = list(islice(filter(None, queries), _MOST_SEARCHED))
     found = defaultdict(list)

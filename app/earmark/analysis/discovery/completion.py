@@ -18,6 +18,7 @@ from earmark.model.search import THRESHOLD
 LEAST_MATCH = 0.25
 _SURE_WITHOUT_SEARCH = 0.8
 _LEAST_SPEED_APART = 0.004
+_SAMPLES = 5
 
 
 class Matches(NamedTuple):
@@ -42,8 +43,8 @@ def settled(collection: Collection, matches: Mapping[Family, Matches]) -> dict[F
             continue
         # Two versions, such as one tune under other words, also find each other, at the same speed.
         speeds = abs(np.median(np.log(own.speeds[rows] / other.speeds[columns])))
-        theirs = own.spans[rows[abs(own.spans[rows, 0] - rival.spans[0, 0]).argmin()]]
-        if speeds > _LEAST_SPEED_APART or is_copy(collection, family.spans[0], theirs):
+        theirs = own.spans[_in_common(own.spans, rival.spans[:_SAMPLES])[0]]
+        if speeds > _LEAST_SPEED_APART or any(is_copy(collection, family.spans[0], span) for span in theirs):
             best = np.maximum(scores[family][rows], scores[rival][columns])
             scores[family][rows] = scores[rival][columns] = best
     hits = {

@@ -24,7 +24,8 @@ _MOST_GAIN = 6
 _LEEWAY, _LEAST_MISFIT, _MOST_MISFIT = 2.5, 3, 6
 # Each band counts by how far it stands above the noise, up to this, and so does a frame's sum of them.
 _CLEAR = 10
-_MOST_IN_COPY = 4
+# Two tunes that differ in a single note can come to 2.6.
+_MOST_IN_COPY = 2.4
 _PAUSE_COST = 0.03
 _LEAST_EVIDENCE = 1.0
 

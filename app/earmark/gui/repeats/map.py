@@ -55,6 +55,7 @@ class CollectionMap(Rows):
         for signal in (
             *(catalogue.changed, catalogue.chosen_changed, self._lengths.arrived),
             *(self._store.tiers_changed, self._store.selection_changed, window.view.sought),
+            self._store.display_changed,
         ):
             signal.connect(self.redraw)
 
@@ -62,12 +63,11 @@ class CollectionMap(Rows):
         return _NAME_WIDTH + tick * (max(1, self.viewport().width() - _NAME_WIDTH - _MARGIN) / self._longest)
 
     def ruler_marks(self) -> list[tuple[float, str]]:
-        gap = (
-            next((gap for gap in _STEPS if self.x_of(gap * SECOND) - _NAME_WIDTH > 70), 10 * _STEPS[-1])
-            * SECOND
-        )
+        """In elapsed time, since each recording has a clock of its own."""
+        gap = next((gap for gap in _STEPS if self.x_of(gap * SECOND) - _NAME_WIDTH > 90), 10 * _STEPS[-1])
         return [
-            (float(self.x_of(tick)), format_time(tick, decimals=0)) for tick in range(0, self._longest, gap)
+            (float(self.x_of(tick)), format_time(tick, self._store.time_format, decimals=0))
+            for tick in range(0, self._longest, gap * SECOND)
         ]
 
     def paint_row(self, painter: QPainter, area: QRect, entry: Entry) -> None:
