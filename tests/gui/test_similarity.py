@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
 from earmark.gui.similarity import Similarity
 from earmark.gui.similarity.state import JOB, Subject
@@ -214,3 +214,12 @@ def test_the_axes_follow_the_time_format(window, canvas):
     window.marks.set_time_format(TimeFormat.CLOCK)
     assert canvas.matrix.row_axis.labels(5, 6, 1, canvas.write_time) == [(5, "09:00:05")]
     assert canvas.grab().toImage() != before
+
+
+def test_a_narrow_panel_shows_the_matrix_or_its_settings(window, feature, canvas):
+    panel = feature.panel
+    assert canvas.isVisible() and panel.controls.isVisible()
+    panel.setFixedWidth(450)
+    assert canvas.isVisible() and not panel.controls.isVisible()
+    next(button for button in panel.findChildren(QToolButton) if button.text() == "Settings").click()
+    assert panel.controls.isVisible() and not canvas.isVisible()

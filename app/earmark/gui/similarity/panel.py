@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QCursor
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from earmark.gui.marks.entry import FloatingEntry, complete_labels
@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 _HOW = "Click or Enter plays a pair. A drag, or Shift and the arrows, labels a block. The wheel zooms."
+_ROOM_FOR_BOTH = 580
 
 
 class MatrixPanel(QWidget):
     def __init__(self, window: "MainWindow", state: MatrixState, link: PairLink) -> None:
         super().__init__()
         self._window, self._state, self._link = window, state, link
+        self._settings_wanted: bool | None = None
         self.controls = Controls(window, state)
         self.canvas = Canvas(window.theme, self._label_colour)
         self.canvas.setAccessibleName("Similarity matrix")
@@ -37,11 +39,15 @@ class MatrixPanel(QWidget):
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         buttons = [window.commands.button(f"similarity.{name}", "") for name in ("play", "label", "export")]
         fold = icon_button("mdi6.dock-left", "Matrix settings", "Hide or show the settings, to make room.")
-        fold.clicked.connect(lambda: self.controls.setVisible(self.controls.isHidden()))
-        self.controls.advanced.header.addLayout(row(*buttons))
-        self.setLayout(
-            layout := row(column(self.controls, None), column(self.canvas, row(fold, self.readout)))
-        )
+        fold.setText("Settings")
+        fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        fold.clicked.connect(self._toggle_settings)
+        settings_and_matrix = row(column(self.controls, None), self.canvas)
+        footer = row(fold, self.readout, *buttons)
+        self.setLayout(layout := column(settings_and_matrix, footer))
+        layout.setSpacing(0)
+        settings_and_matrix.setSpacing(8)
+        footer.setStretch(1, 1)
         layout.setContentsMargins(8, 6, 8, 4)
 
         state.changed.connect(self._show_matrix)
@@ -67,6 +73,20 @@ class MatrixPanel(QWidget):
         keep = partial(self._apply_label, members, kind, tier)
         entry = FloatingEntry(self, self.canvas.mapTo(self, corner), prompt, "", keep)
         complete_labels(entry, self._window.marks.labels(None, tier))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _toggle_settings(self) -> None:
+        self._settings_wanted = self.controls.isHidden()
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """A narrow panel shows the matrix or its settings, and not a sliver of one beside the other."""
+        roomy = self.width() >= _ROOM_FOR_BOTH
+        settings = roomy if self._settings_wanted is None else self._settings_wanted
+        self.controls.setVisible(settings)
+        self.canvas.setVisible(roomy or not settings)
 
     def _members(self) -> list[Annotation]:
         matrix, block = self.canvas.matrix, self.canvas.block
@@ -121,6 +141,7 @@ class MatrixPanel(QWidget):
         else:
             text = f"{counted(len(self._members()), matrix.row_axis.kind[:-1])} in the block"
         self.readout.setText(text)
+        self.readout.setToolTip(tooltip(f"{text}\n{_HOW}".strip()))
         self._window.commands.refresh()
 
 

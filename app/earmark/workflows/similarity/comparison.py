@@ -22,13 +22,12 @@ _BLOCK = 256
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`rows` and `columns` are in the order of `pairs`. A `sketch` is a sample of one that is to come."""
+    """`rows` and `columns` are in the order of `pairs`."""
 
     kind: Kind
     rows: list[Annotation]
     columns: list[Annotation]
     pairs: Pairs
-    sketch: bool = False
     _kept_references: list[Pairs] = field(default_factory=list)
 
     def matrix(self, settings: MatrixSettings, job: Job | None = None) -> Matrix:
@@ -102,7 +101,7 @@ def compare(rows: Members, columns: Members | None, job: Job) -> Comparison:
         if job.wants_partials and largest > 3 * size:
             sample = rows.every(-(-len(rows.marks) // size))
             against = columns and columns.every(-(-len(columns.marks) // size))
-            job.on_partial(replace(_compared(sample, against, job.part(0, 0)), sketch=True))
+            job.on_partial(_compared(sample, against, job.part(0, 0)))
     return _compared(rows, columns, job)
 
 
