@@ -139,3 +139,8 @@ def test_a_cell_of_the_confusion_matrix_plays_its_clips(window, sounds, sound, t
     dialog.export_button.click()
     settle(window)
     assert len(earmark.read_marks(tmp_path / "results.csv")) == 9
+    dialog.run_button.click()
+    assert dialog.run_button.text() == "Cancel"
+    dialog.run_button.click()
+    settle(window)
+    assert (dialog.run_button.text(), dialog.confusion.result) == ("Run", None)

@@ -50,7 +50,7 @@ class Examples:
 
     @classmethod
     def in_folder(cls, folder: Path, *, track: int = 1, channel: int | None = None, job: Job) -> Self:
-        if not folder.is_dir():
+        if not os.path.isdir(folder):
             raise EarmarkError(
                 f"{folder} is not a folder. Training takes a folder with a folder for each class."
             )
@@ -136,5 +136,7 @@ def _empty_folders(folder: Path, sources: Sequence[Source]) -> list[str]:
     """The folders without clips that lie beside a class."""
     used = {parent for source in sources for parent in source.path.parents if parent.is_relative_to(folder)}
     groups = {path.parent for path in used if path != folder}
-    others = [path for group in groups for path in group.glob("[!.]*/") if path.is_dir() and path not in used]
+    others = [
+        path for group in groups for path in group.glob("[!.]*/") if os.path.isdir(path) and path not in used
+    ]
     return sorted(path.relative_to(folder).as_posix() for path in others)

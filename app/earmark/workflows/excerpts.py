@@ -1,5 +1,6 @@
 """Exports that hold sound: a clip of each mark, and a copy of a recording with its marks as WAV cues."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -80,7 +81,7 @@ def write_marked_copy(marks: Sequence[Annotation], copy: Path, source: Source, j
 
 
 def _check_present(source: Source) -> None:
-    if not (source.path.is_absolute() and source.path.is_file()):
+    if not (source.path.is_absolute() and os.path.isfile(source.path)):
         raise EarmarkError(f"Cannot copy sound from {quoted(source.path.name)}: the recording was not found.")
 
 

@@ -58,6 +58,8 @@ _ENVELOPES = INVERSE_DCT @ _pooling(MFCC_BANDS, 8)
 # From single harmonics up to formants.
 _RIPPLES = np.stack([_blurring(a) - _blurring(b) for a, b in [(0.1, 0.8), (0.8, 1.6), (1.6, 3.5), (3.5, 8)]])
 _RIPPLE_LAGS = (1, 2, 4, 12)
+# The ripples of this many frames stay in the processor's cache.
+_CACHED_FRAMES = 600
 
 
 def textures(mfcc: np.ndarray, mel: np.ndarray) -> np.ndarray:
@@ -184,12 +186,16 @@ def _modulation_filters(size: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]:
     """At each scale of spectral detail: how strong it is, how quickly it changes, and which way it glides."""
-    # One clip's arrays stay in the processor's cache, and a batch's would not.
-    return [np.stack(part) for part in zip(*map(_clip_ripples, spectra, loudness), strict=True)]
+    step = max(1, _CACHED_FRAMES // spectra.shape[1])
+    batches = (
+        _batch_ripples(spectra[first : first + step, None], loudness[first : first + step, None])
+        for first in range(0, len(spectra), step)
+    )
+    return [np.concatenate(part) for part in zip(*batches, strict=True)]
 
 
-def _clip_ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]:
-    """Three arrays of (scales, measures, quarters)."""
+def _batch_ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]:
+    """Three arrays of (clips, scales, measures, quarters), from inputs with an axis for the scales."""
     ripple = spectra @ _RIPPLES
     scratch = ripple * ripple
     energy = _mean(scratch, loudness) @ _QUARTERS + 0.01
@@ -201,22 +207,26 @@ def _clip_ripples(spectra: np.ndarray, loudness: np.ndarray) -> list[np.ndarray]
     ]
     changes = []
     for lag in _RIPPLE_LAGS:
-        step = np.subtract(ripple[:, lag:], ripple[:, :-lag], out=scratch[:, lag:])
-        changes.append(_mean(np.square(step, out=step), np.minimum(loudness[lag:], loudness[:-lag])))
+        step = np.subtract(ripple[:, :, lag:], ripple[:, :, :-lag], out=scratch[:, :, lag:])
+        changes.append(
+            _mean(np.square(step, out=step), np.minimum(loudness[..., lag:], loudness[..., :-lag]))
+        )
     glide = _glides(ripple) / energy
+    inner = loudness[..., 1:-1]
     return [
-        np.hstack(strengths),
-        np.log((np.hstack(changes) @ _QUARTERS + 0.01) / energy),
-        np.hstack([_mean(glide, loudness[1:-1]), np.log(_mean(abs(glide), loudness[1:-1]) + 1e-3)]),
+        np.dstack(strengths),
+        np.log((np.dstack(changes) @ _QUARTERS + 0.01) / energy),
+        np.dstack([_mean(glide, inner), np.log(_mean(abs(glide), inner) + 1e-3)]),
     ]
 
 
 def _glides(ripple: np.ndarray) -> np.ndarray:
-    """(scales, frames - 2, quarters): how much more the ripple moves a band up than down, over two frames."""
+    """(clips, scales, frames - 2, quarters): how much more it moves a band up than down, in two frames."""
     # Frames laid end to end make long, quick loops. The products that straddle two frames are left out.
-    flat, bands = ripple.reshape(len(ripple), -1), ripple.shape[2]
-    early, late = flat[:, : -2 * bands], flat[:, 2 * bands :]
+    *outer, _, bands = ripple.shape
+    flat = ripple.reshape(*outer, -1)
+    early, late = flat[..., : -2 * bands], flat[..., 2 * bands :]
     products = np.empty_like(early)
-    np.multiply(late[:, 1:], early[:, :-1], out=products[:, 1:])
-    products[:, 1:] -= late[:, :-1] * early[:, 1:]
-    return products.reshape(len(ripple), -1, bands)[..., 1:] @ _QUARTERS[1:]
+    np.multiply(late[..., 1:], early[..., :-1], out=products[..., 1:])
+    products[..., 1:] -= late[..., :-1] * early[..., 1:]
+    return products.reshape(*outer, -1, bands)[..., 1:] @ _QUARTERS[1:]

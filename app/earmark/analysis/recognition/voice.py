@@ -12,6 +12,7 @@ WIDTH = 2 * indexed.MFCC_COUNT
 _COMPONENTS = 128
 _SAMPLE_FRAMES = 20_000
 _LOUD_WITHIN_DB = 28
+_BATCH = 24
 
 
 def loud_frames(mfcc: np.ndarray) -> np.ndarray:
@@ -32,13 +33,19 @@ def fit_background(clips: Sequence[np.ndarray]) -> Mixture:
 
 def supervectors(background: Mixture, clips: Sequence[np.ndarray]) -> np.ndarray:
     """(clips, components * WIDTH): each mean's shift, in standard errors."""
-    vectors = np.empty((len(clips), background.means.size), np.float32)
-    precision = background.variances**-0.5
-    for vector, frames in zip(vectors, clips, strict=True):
-        counts, sums = background.statistics(frames)
-        counts = counts[:, None]
-        vector[:] = ((sums - counts * background.means) * precision / np.sqrt(counts + 4)).ravel()
-    return vectors
+    vectors = np.empty((len(clips), *background.means.shape), np.float32)
+    means, precision = background.means.astype(np.float32), background.variances.astype(np.float32) ** -0.5
+    for first in range(0, len(clips), _BATCH):
+        batch, sums = clips[first : first + _BATCH], vectors[first : first + _BATCH]
+        bounds = np.cumsum([0, *map(len, batch)])
+        shares = background.posteriors(np.concatenate(batch))
+        for frames, own, total in zip(batch, np.split(shares, bounds[1:-1]), sums, strict=True):
+            np.matmul(own.T, frames, out=total)
+        counts = np.add.reduceat(shares, bounds[:-1])[..., None]
+        sums -= counts * means
+        sums *= precision
+        sums /= np.sqrt(counts + 4)
+    return vectors.reshape(len(clips), -1)
 
 
 def directions(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:

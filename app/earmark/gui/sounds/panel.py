@@ -133,4 +133,4 @@ class SoundsPanel(QWidget):
 def _caption(option: Path | str | None) -> str:
     if option is None:
         return "Choose a Folder…"
-    return f"Folder {option.name}" if isinstance(option, Path) else f"Marks on {option}"
+    return f"Clips in “{option.name}”" if isinstance(option, Path) else f"Marks on “{option}”"

@@ -58,11 +58,11 @@ class ValidationDialog(QDialog):
     def __init__(self, window: "MainWindow", state: SoundsState) -> None:
         super().__init__(window)
         self.setWindowTitle("Cross-Validation")
-        self.resize(1080, 460)
+        self.resize(min(1080, window.width()), 460)
         self._window, self._state = window, state
         self._rows: list[tuple[QTreeWidgetItem, Method]] = []
         self._results: dict[str, Validation] = {}
-        self._about = ""
+        self._about = self._failure = ""
         self.methods = self._make_methods()
         self.folds = described(
             QSpinBox(minimum=2, maximum=MOST_FOLDS, value=FOLDS, suffix=" folds"),
@@ -70,7 +70,9 @@ class ValidationDialog(QDialog):
             "Each class is cut into this many parts, and each part is classified by a model of the others.",
         )
         self.hints = described(QCheckBox("Hints"), "Hints", "Tell each clip the group that its class is in.")
-        self.run_button = described(QPushButton("Run"), "Run", "Cross-validate the ticked methods.")
+        self.run_button = described(
+            QPushButton("Run"), "Run", "Cross-validate the ticked methods, or cancel that."
+        )
         self.run_button.setAutoDefault(False)
         self.stop_button = icon_button("mdi6.stop", "Stop", "Stop playing.")
         self.export_button = icon_button("mdi6.export", "Export", "Save what each method made of each clip.")
@@ -92,7 +94,7 @@ class ValidationDialog(QDialog):
         parts.setSizes([290, 600, 180])
         self.setLayout(column(parts))
 
-        self.run_button.clicked.connect(self.run)
+        self.run_button.clicked.connect(self._run_or_cancel)
         self.stop_button.clicked.connect(window.player.stop)
         self.export_button.clicked.connect(self._export)
         self.methods.currentItemChanged.connect(self._show_current)
@@ -117,16 +119,22 @@ class ValidationDialog(QDialog):
         work = partial(_validate, self._state.example_finder(), methods, folds, hints)
         self._clear()
         self._about = f"{self._state.examples_name}, {folds} folds{', with hints' * hints}"
-        self.caption.setText(f"{_BUSY} {self._about}…")
         for (item, _), method in zip(ticked, methods, strict=True):
             item.setText(0, str(method))
         self._window.jobs.start(
-            _KEY, _BUSY, work, on_partial=self._take, on_failed=self._fail, on_ended=self._end
+            _KEY, _BUSY, work, on_partial=self._take, on_failed=self._fail, on_ended=self._show_current
         )
+        self._show_current()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._window.player.stop()
         super().hideEvent(event)
+
+    def _run_or_cancel(self) -> None:
+        if self._window.jobs.running(_KEY):
+            self._window.jobs.cancel(_KEY)
+        else:
+            self.run()
 
     def _make_methods(self) -> QTreeWidget:
         methods = described(QTreeWidget(), "Methods", "Tick those to compare. Choose one to see its matrix.")
@@ -161,6 +169,7 @@ class ValidationDialog(QDialog):
 
     def _clear(self) -> None:
         self._results.clear()
+        self._failure = ""
         for item, _ in self._rows:
             item.setText(1, "")
         self._show_current()
@@ -174,19 +183,18 @@ class ValidationDialog(QDialog):
         self._show_current()
 
     def _fail(self, error: Exception) -> None:
-        self.caption.setText(str(error))
+        self._failure = str(error)
         self._window.messages.report(error)
-
-    def _end(self) -> None:
-        if self.caption.text().startswith(_BUSY):
-            self._show_current()
 
     def _show_current(self) -> None:
         item = self.methods.currentItem()
         result = self._results.get(item.text(0)) if item else None
         self.export_button.setEnabled(bool(self._results))
+        running = self._window.jobs.running(_KEY)
+        self.run_button.setText("Cancel" if running else "Run")
+        waiting = f"{_BUSY} {self._about}…" if running else self._failure or _IDLE
         self.caption.setText(
-            f"{result.method} on {self._about}. Click a cell to hear it." if result else _IDLE
+            f"{result.method} on {self._about}. Click a cell to hear it." if result else waiting
         )
         if result is not self.confusion.result:
             self.confusion.show(result)
