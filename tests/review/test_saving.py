@@ -32,6 +32,18 @@ def test_results_do_not_wait_for_the_disk_but_a_decision_does(store, path, monke
     assert read_project(path) == store.marks()
 
 
+def test_results_that_pile_up_are_saved_together(store, path, monkeypatch):
+    disk, commits, commit = hold_up_saving(monkeypatch), [], Database.commit
+    monkeypatch.setattr(Database, "commit", lambda *given: commits.append(commit(*given)))
+    for count in range(1, 20):
+        find(store, *range(10, 10 + 5 * count, 5))
+    disk.set()
+    store.settle()
+    assert len(commits) <= 2
+    store.undo()
+    assert read_project(path) == store.marks() and (store.count(), store.failures) == (19, [])
+
+
 def test_a_large_edit_is_confirmed_only_once_it_is_saved(store, path, monkeypatch):
     disk, saved, store.project.most_awaited = hold_up_saving(monkeypatch), [], 5
     store.add(map(hit, range(6)))
@@ -62,7 +74,7 @@ def test_what_fails_to_be_saved_is_taken_back_with_all_that_followed(store, path
         assert (rows(saved), saved.floors) == (rows(store.project), {"Jingles": 0.95})
 
 
-def test_results_that_wait_their_turn_never_overwrite_another_windows_edit(store, path, monkeypatch):
+def test_results_that_wait_their_turn_never_overwrite_another_windows_edit(store, path, monkeypatch, qtbot):
     disk, commit = hold_up_saving(monkeypatch), Database.commit
 
     def commit_then_be_overtaken(database, first):
@@ -73,6 +85,7 @@ def test_results_that_wait_their_turn_never_overwrite_another_windows_edit(store
 
     monkeypatch.setattr(Database, "commit", commit_then_be_overtaken)
     find(store, 10)
+    qtbot.waitUntil(store.project.saving.running)
     find(store, 20)
     disk.set()
     store.settle()

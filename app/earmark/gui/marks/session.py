@@ -25,7 +25,7 @@ class Session(QObject):
     A user's edit is on disk when it returns. Results, bookkeeping and edits of very many marks are saved in
     the background: `saving_began` asks for a call of `settle` once `project.saving` is done.
 
-    While `marks_changed` is emitted, `touched` holds the ids of the marks concerned, or None for all.
+    While `marks_changed` is emitted, `touched` holds the ids of the marks concerned, or None for very many.
     """
 
     marks_changed = Signal()
@@ -155,10 +155,10 @@ class Session(QObject):
         try:
             yield
         except EarmarkError as error:
-            if self.project.history is not history:
+            if taken_back := self.project.history is not history:
                 self._when_saved.clear()
             self._announce()
-            if not quiet:
+            if taken_back or not quiet:
                 self.history_changed.emit()
                 self.failed.emit(str(error))
         else:
@@ -189,12 +189,13 @@ class Session(QObject):
             for change in news
             if change.table in ("recording", "tier")
         )
-        edited = (
-            rows for change in news if change.table == "mark" for rows in (change.removed, change.added)
-        )
-        touched = set[int]().union(*(rows.id.tolist() for rows in edited))
-        if touched or renamed:
-            self._announce_marks(None if renamed else touched)
+        edited = [
+            rows.id for change in news if change.table == "mark" for rows in (change.removed, change.added)
+        ]
+        if renamed or sum(map(len, edited)) > _MOST_AWAITED:
+            self._announce_marks(None)
+        elif edited:
+            self._announce_marks({mark for ids in edited for mark in ids.tolist()})
         for table, signal in self._signals().items():
             if table in tables:
                 signal.emit()

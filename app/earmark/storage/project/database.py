@@ -52,6 +52,10 @@ class Commit(NamedTuple):
         edited = sum(max(len(change.removed), len(change.added)) for change in self.changes)
         return edited + len(self.moved) + len(self.view)
 
+    def followed_by(self, later: "Commit") -> "Commit":
+        changes, moved, view = self.changes + later.changes, self.moved + later.moved, self.view + later.view
+        return Commit(changes, moved, view, self.revision, later.next_id)
+
 
 def is_project(path: Path) -> bool:
     """Whether the file starts as a project does."""

@@ -175,8 +175,7 @@ class Project:
     @contextmanager
     def _transaction(self, *, wait: bool = True) -> Iterator[Draft]:
         self._finish_reloading(wait=True)
-        if wait:
-            self.settle()
+        self.settle(wait=wait)
         database, draft = self._database, None
         # While edits are pending, the connection is the saver's.
         idle = not self._pending
@@ -193,7 +192,7 @@ class Project:
                 if idle and (not commit.size or (wait and commit.size <= self.most_awaited)):
                     database.commit(commit)
                 elif commit.size:
-                    self._hand_over(commit)
+                    commit = self._hand_over(commit)
         except BaseException:
             self._take_back(draft.changes if draft else [])
             if idle:
@@ -201,15 +200,21 @@ class Project:
             raise
         self._outdated, self._unsaved_view = set(), set()
         if draft.changes:
-            self._revision, self._next_id = self._revision + 1, draft.next_id
+            self._revision, self._next_id = commit.revision + 1, draft.next_id
             if self._news is not None:
                 self._news += draft.changes
 
-    def _hand_over(self, commit: Commit) -> None:
+    def _hand_over(self, commit: Commit) -> Commit:
+        """Edits that wait their turn join up, so a slow disk is never more than two commits behind."""
+        history = self.history
+        if self._pending and self._pending[-1].outcome.cancel():
+            waiting, history, _ = self._pending.pop()
+            commit = waiting.followed_by(commit)
         earlier = self._pending[-1].outcome if self._pending else None
         delay = _HEAD_START_SECONDS if commit.size > self.most_awaited else 0
         outcome = self._saver.submit(_commit_after, self._database, commit, earlier, delay)
-        self._pending.append(_Pending(commit, self.history, outcome))
+        self._pending.append(_Pending(commit, history, outcome))
+        return commit
 
     def _abandon_pending(self, error: BaseException) -> None:
         first = self._pending[0]
