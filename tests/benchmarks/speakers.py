@@ -1,5 +1,6 @@
-"""Segmentation's targets: python -m tests.benchmarks.speakers [accuracy] [short] [examples] [speed] [day]
+"""Segmentation's targets: python -m tests.benchmarks.speakers [PART]...
 
+The parts are accuracy, edges, short, meetings, noises, examples, speed and day.
 The voice networks have heard 16 of the corpus's 25 readers. Rows marked "unheard" use only the other nine.
 """
 
@@ -7,6 +8,7 @@ import argparse
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +21,7 @@ from earmark.model import Annotation, Jingle, Span
 from earmark.workflows.segment.detector import detector_at_hand
 from tests.benchmarks import harness
 from tests.benchmarks.harness import EARMARK, REPORTING_SEEDS, SETS, report
-from tests.benchmarks.programmes import RATE, UNHEARD_READERS, Studio, load
+from tests.benchmarks.programmes import RATE, UNHEARD_READERS, load, studios
 from tests.benchmarks.score import score_turns
 from tests.support import CORPUS, ROOT, write
 
@@ -85,33 +87,63 @@ def mixed(folder, make, count):
     return truth
 
 
+def report_errors(title, scores, **target):
+    report(f"{title}: error", 100 * scores.der, "%", **target)
+    for part in ("missed", "false_alarm", "confused"):
+        report(f"  {part.replace('_', ' ')}", 100 * scores.figures()[part], "%")
+
+
+def speakers_in(marks):
+    return Counter(recording for recording, _ in {(mark.recording, mark.label) for mark in marks})
+
+
 def short(seed):
-    studio = Studio(CORPUS, np.random.default_rng(seed), UNHEARD_READERS)
-    meetings = sorted(CORPUS.glob("meetings/*.flac"))
-    with tempfile.TemporaryDirectory() as folder:
-        news, talk = Path(folder) / "news", Path(folder) / "talk"
-        sets = {"news items": (news, mixed(news, studio.news_item, 20))}
-        sets["conversations"] = talk, mixed(talk, studio.conversation, 10)
-        for detector, way in ((True, ""), (False, ", no detector")):
-            for name, (place, truth) in sets.items():
-                scores = earmark.evaluate(truth, earmark.segment(place, detector=detector), kind="turns")
-                report(
-                    f"Unheard {name}{way}: error", 100 * scores.der, "%", at_most=8.3 if detector else None
-                )
-            total = TurnScores()
-            for path in meetings:
-                found = earmark.segment(path, detector=detector)
-                total += (scores := earmark.evaluate(path.with_suffix(".rttm"), found))
-                if detector:
-                    target = 22 if path.stem == "ES2004a_948s" else None
-                    report(f"Meeting {path.stem}: error", 100 * scores.der, "%", at_most=target)
-            report(f"All meetings{way}: error", 100 * total.der, "%")
-            for name in ("music", "sounds"):
-                paths = sorted(CORPUS.glob("music/*.ogg" if name == "music" else "sounds/*/1-*.ogg"))
-                clip = np.concatenate([load(path)[: 20 * RATE] for path in paths])
-                turns = earmark.segment(write(Path(folder) / f"{name}.wav", clip), detector=detector)
-                share = sum(turn.span.length_seconds for turn in turns) / (len(clip) / RATE)
-                report(f"{name.capitalize()} taken for speech{way}", 100 * share, "%")
+    """News items and conversations. The target is for real ones, which these only stand in for."""
+    for title, make in studios(CORPUS, seed).items():
+        read = "readers" in title
+        with tempfile.TemporaryDirectory() as folder:
+            truth = mixed(Path(folder), make, 40 if read else 12)
+            turns = earmark.segment(folder)
+            report_errors(title, earmark.evaluate(truth, turns, kind="turns"), at_most=8.3 if read else None)
+            true, found = speakers_in(truth), speakers_in(turns)
+            report("  too few speakers", len(true - found), f"of {len(true)}")
+            report("  too many speakers", len(found - true), f"of {len(true)}")
+            without = earmark.evaluate(truth, earmark.segment(folder, detector=False), kind="turns")
+            report("  error without the detector", 100 * without.der, "%")
+
+
+def meetings(_):
+    for detector, way in ((True, ""), (False, ", no detector")):
+        total = TurnScores()
+        for path in sorted(CORPUS.glob("meetings/*.flac")):
+            scores = earmark.evaluate(path.with_suffix(".rttm"), earmark.segment(path, detector=detector))
+            total += scores
+            if detector:
+                target = 22 if path.stem == "ES2004a_948s" else None
+                report(f"Meeting {path.stem}: error", 100 * scores.der, "%", at_most=target)
+        report_errors(f"All meetings{way}", total)
+
+
+def noises(_):
+    for name, pattern in (("Music", "music/*.ogg"), ("Sounds", "sounds/*/1-*.ogg")):
+        clip = np.concatenate([load(path)[: 20 * RATE] for path in sorted(CORPUS.glob(pattern))])
+        with tempfile.TemporaryDirectory() as folder:
+            path = write(Path(folder) / "noise.wav", clip)
+            for detector, way in ((True, ""), (False, ", no detector")):
+                spoken = sum(turn.span.length_seconds for turn in earmark.segment(path, detector=detector))
+                report(f"{name} taken for speech{way}", 100 * spoken / (len(clip) / RATE), "%")
+
+
+def edges(seed):
+    """How far from each true edge the nearest edge of that speaker lies, with examples."""
+    for kind in ("calm", "heated"):
+        errors = []
+        for path in sorted(unheard_panels(seed).glob(f"{kind}-*.wav")):
+            turns = earmark.segment(path, examples=path.with_suffix(".examples.rttm"))
+            for true in earmark.read_marks(path.with_suffix(".rttm")):
+                own = np.array([(turn.start, turn.end) for turn in turns if turn.label == true.label])
+                errors += np.abs(own - (true.start, true.end)).min(axis=0).tolist()
+        report(f"Unheard panels, {kind}: median error of an edge", 1000 * np.median(errors), "ms")
 
 
 def examples(seed):
@@ -202,7 +234,7 @@ def day(seed):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, short, examples, speed, day)}
+    parts = {part.__name__: part for part in (accuracy, edges, short, meetings, noises, examples, speed, day)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="by default, all but day")
     parser.add_argument("--seed", type=int, default=REPORTING_SEEDS[2])

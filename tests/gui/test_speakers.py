@@ -73,6 +73,25 @@ def test_one_key_lists_the_speakers_with_their_likelihoods_and_undo_takes_all_ba
     assert not speakers.likelihoods.curves.isVisible()
 
 
+def test_likelihoods_come_back_with_the_recording_and_with_an_earlier_run(window, speakers, truth):
+    def shown():
+        settle(window)
+        return {curve.name for curve in speakers.likelihoods.curves.curves}
+
+    run(window)
+    speakers.edits.rename("Speaker 2", "Rob")
+    window.opener.close_recording()
+    assert not shown()
+    open_file(window, truth[0].recording)
+    assert shown() == {"Speaker 1", "Rob", "Speaker 3"}
+    speakers.panel.count.setValue(2)
+    window.focus_timeline()
+    run(window)
+    assert len(shown()) == 2
+    press(window, "Ctrl+Z")
+    assert shown() == {"Speaker 1", "Rob", "Speaker 3"}
+
+
 def test_named_examples_serve_both_methods(window, speakers, truth):
     name_examples(window, truth[:3])
     run(window)

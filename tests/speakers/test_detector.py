@@ -61,7 +61,7 @@ def test_auditions_tell_voices_from_each_other_and_from_music(tmp_path):
     truth = conversation(path := tmp_path / "talk.wav", [*SCRIPT[:2], SCRIPT[3], ("tune", tune(2, 5))], gap=0)
     labels = np.repeat(np.arange(4), [round(25 * turn.span.length_seconds) for turn in truth])
     listener = detector.load_detector(detector.detector_at_hand()).listener(earmark.open_recording(path))
-    same, different = audition(listener, labels, [(0, 2), (0, 1)], Job())
+    same, different = audition(listener, labels, np.array([(0, 2), (0, 1)]), Job())
     assert same > 0 > different
     assert not_speech(listener, labels, [0, 1, 3], Job()) == [3]
 
@@ -72,6 +72,16 @@ def test_it_takes_a_recording_shorter_than_its_window(tmp_path, seconds):
     assert earmark.segment(write(tmp_path / "silence.wav", np.zeros(int(seconds * RATE)))) == []
     truth = conversation(tmp_path / "word.wav", [("Presenter", 1)], gap=0)
     assert labels_of(truth, earmark.segment(tmp_path / "word.wav")) == ["Speaker 1"]
+
+
+@needs_detector
+@pytest.mark.parametrize(
+    ("windows", "how"), [(0, "without detector"), (1, "28% heard with detector"), (4, "with detector")]
+)
+def test_the_origin_says_how_much_the_detector_heard(tmp_path, monkeypatch, windows, how):
+    truth = conversation(path := tmp_path / "talk.wav")
+    monkeypatch.setattr("earmark.analysis.speakers.adapted._budget", lambda *_: windows)
+    assert earmark.segment(path, examples=truth[:3])[0].origin == f"adapted, from examples, {how}"
 
 
 @needs_detector

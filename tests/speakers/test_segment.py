@@ -3,10 +3,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import earmark
+from earmark.audio import cache
+from earmark.audio.clips import load_clip
 from earmark.model import Cancelled, EarmarkError, EarmarkWarning, Jingle, Job, Span, UsageError
 from earmark.workflows.segment import Plan, explain_segments
+from earmark.workflows.segment.explanations import recall_explanation
 from earmark.workflows.segment.voices import other_voice, pack_voice, unpack_voice
 from tests.speakers.talk import SCRIPT, conversation, label_at, labels_of, said, segment
 from tests.support import RATE, at_level, run_earmark, tune, write
@@ -56,6 +60,25 @@ def test_a_cut_from_one_voice_to_the_next_is_placed_within_a_syllable(path):
     turns = segment(path, examples=truth[:3])
     for true in truth[4:]:
         assert min(abs(turn.start - true.start) for turn in turns if turn.label == true.label) < 0.2
+
+
+def test_edges_follow_the_sound_frame_by_frame(tmp_path):
+    word, edges = said("Reporter")[2 * RATE : 5 * RATE], []
+    for frames in range(4):
+        samples = np.pad(word, (RATE + 160 * frames, RATE))
+        (turn,) = segment(
+            write(tmp_path / f"{frames}.wav", samples + hiss(len(samples) / RATE)[: len(samples)] / 300)
+        )
+        edges.append((turn.start - frames / 100, turn.end - frames / 100))
+    assert np.ptp(edges, axis=0).max() < 0.011
+    assert edges[0] == pytest.approx((1, 4), abs=0.06)
+
+
+def test_voices_down_one_telephone_line_are_told_apart(path, truth):
+    samples = signal.oaconvolve(
+        load_clip(path), signal.firwin(129, [300, 3400], pass_zero=False, fs=RATE), "same"
+    )
+    assert labels_of(truth, segment(write(path.with_stem("call"), samples))) == NUMBERED
 
 
 def test_music_noise_and_silence_are_nobody(path):
@@ -157,8 +180,15 @@ def test_each_speaker_is_likeliest_in_their_own_turns(path, truth):
         assert max(means, key=means.get) == true.label
 
 
-def test_a_long_recording_keeps_its_speakers_from_block_to_block(path, truth, monkeypatch):
-    monkeypatch.setattr("earmark.analysis.speakers.pieces.BLOCK", 300)
+@pytest.mark.parametrize("most_groups", [2000, 6])
+def test_a_long_recording_keeps_its_speakers_from_block_to_block(path, truth, monkeypatch, most_groups):
+    for name, value in (
+        ("adapted.LONGEST_CLIP", 0),
+        ("pieces.BLOCK", 300),
+        ("programmes._AT_ONCE", 2),
+        ("programmes._MOST_GROUPS", most_groups),
+    ):
+        monkeypatch.setattr(f"earmark.analysis.speakers.{name}", value)
     assert labels_of(truth, segment(path)) == NUMBERED
 
 
@@ -166,6 +196,18 @@ def test_it_works_from_the_index_alone_and_on_a_cluster_worker(path, truth):
     recording = earmark.open_recording(path)
     path.unlink()
     assert labels_of(truth, pickle.loads(pickle.dumps(Plan().marks))(recording, Job())) == NUMBERED
+
+
+def test_a_runs_likelihoods_are_recalled_by_its_turns_unless_damaged(path, truth):
+    one, other = (explain_segments(path, speakers=count, detector=False).why for count in (2, 3))
+    recording = earmark.open_recording(path)
+    for why in (one, other):
+        recalled = recall_explanation(recording, why.signatures)
+        assert recalled.turns == why.turns
+        np.testing.assert_equal(recalled.likelihoods, why.likelihoods)
+    for kept in cache.root().rglob("*.likelihoods"):
+        kept.write_bytes(kept.read_bytes()[:-200])
+    assert recall_explanation(recording, one.signatures) is None
 
 
 def test_progress_reaches_its_end_and_cancelling_stops_it(path, truth):

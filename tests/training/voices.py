@@ -1,6 +1,6 @@
 """Trains the networks of `earmark.analysis.speakers.network`. Needs PyTorch, and about 15 minutes of a core.
 
-python -m tests.training.voices resources/voices.npz
+python -m tests.training.voices resources/voices.npz [--effort 1.0]
 """
 
 import argparse
@@ -143,6 +143,7 @@ def joined(weights, scenes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out")
+    parser.add_argument("--effort", type=float, default=1.0, help="the share of the full training to do")
     args = parser.parse_args()
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
@@ -150,8 +151,9 @@ def main():
     material = load_material(CORPUS)
     readers = [name for name in material["readers"] if name not in UNHEARD_READERS]
     kin = Scenes(material, readers, 91, rng, kin=True)
-    weights = train_voice("voice", Scenes(material, readers, 91, rng), 3000) | train_voice("kin", kin, 1200)
-    weights |= train_speech(Scenes(material, readers, 161, rng), 2000)
+    weights = train_voice("voice", Scenes(material, readers, 91, rng), round(3000 * args.effort))
+    weights |= train_voice("kin", kin, round(1200 * args.effort))
+    weights |= train_speech(Scenes(material, readers, 161, rng), round(2000 * args.effort))
     np.savez_compressed(args.out, **joined(weights, kin))
 
 

@@ -4,15 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from earmark.analysis.speakers.groups import Groups
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import runs
-from earmark.analysis.speakers.windows import Listener, at_one_level
+from earmark.analysis.speakers.windows import HOP, Listener, at_one_level
 from earmark.analysis.threads import spread
 from earmark.model import Job
 
+# The last two kinds of a group's links: the weighted log odds of its auditions, and their weights.
+ODDS, AUDITIONED = -2, -1
+
 # In steps.
 _EXCERPT = 100
-_LEAST_SPEECH = 0.2
+_LEAST_SPEECH, _LEAST_SECONDS = 0.2, 0.8
+# Without a pause between two excerpts, the detector more often takes them for one voice.
+_BREATH = np.zeros(4800, np.float32)
+# The detector's frames at each end of an excerpt that are not counted.
+_EDGE = 6
 
 
 def _excerpts(listener: Listener, labels: np.ndarray, cast: Sequence[int], job: Job) -> dict[int, np.ndarray]:
@@ -45,22 +53,32 @@ def not_speech(listener: Listener, labels: np.ndarray, cast: Sequence[int], job:
     return [label for label, other in zip(cast, spread(is_other, cast), strict=True) if other]
 
 
-def audition(
-    listener: Listener, labels: np.ndarray, pairs: Sequence[tuple[int, int]], job: Job
-) -> list[float]:
-    """The log odds that each pair of labels is one voice, from hearing them back to back, both ways round."""
+def audition(listener: Listener, labels: np.ndarray, pairs: np.ndarray, job: Job) -> np.ndarray:
+    """The log odds that each of the (pairs, 2) labels is one voice, from hearing one after the other."""
 
     def hear_pair(number: int) -> float:
         job.progress(number / len(pairs), "Comparing the voices")
         one, other = (excerpts[label] for label in pairs[number])
-        alone = np.exp(listener.logits(np.stack([np.r_[one, other], np.r_[other, one]])))[:, :, 1:4]
-        chances = []
-        for voices, earlier in zip(alone, (one, other), strict=True):
-            join = len(voices) * len(earlier) // (len(one) + len(other))
-            before, after = voices[: max(0, join - 10)].sum(axis=0), voices[join + 10 :].sum(axis=0)
-            chances.append((before @ after + 0.5) / (before.sum() * after.sum() + 1))
-        chance = np.clip(chances, 0.01, 0.99)
-        return float(np.log(chance / (1 - chance)).mean())
+        alone = np.exp(listener.logits(np.r_[one, _BREATH, other][None]))[0, :, 1:4]
+        before, after = (
+            voices[_EDGE:-_EDGE].sum(axis=0)
+            for voices in (alone[: len(one) // HOP], alone[-len(other) // HOP :])
+        )
+        chance = np.clip((before @ after + 0.05) / (before.sum() * after.sum() + 0.1), 1e-4, 1 - 1e-4)
+        return float(np.log(chance / (1 - chance)))
 
-    excerpts = _excerpts(listener, labels, sorted({label for pair in pairs for label in pair}), job)
-    return spread(hear_pair, range(len(pairs)))
+    excerpts = _excerpts(listener, labels, np.unique(pairs).tolist(), job)
+    return np.array(spread(hear_pair, range(len(pairs))), np.float32)
+
+
+def link_by_auditions(
+    groups: Groups, labels: np.ndarray, listener: Listener, merits: np.ndarray, *, most: int, job: Job
+) -> None:
+    """Of the pairs with finite `merits`, in log odds, hear those that have most and would move most talk."""
+    pairs = np.argwhere(np.triu(np.isfinite(merits), 1))
+    pairs = pairs[groups.seconds[pairs].min(axis=1) >= _LEAST_SECONDS]
+    worth = merits[*pairs.T] + np.log(groups.seconds[pairs].min(axis=1))
+    pairs = pairs[np.argsort(-worth, kind="stable")[:most]]
+    weights = (groups.seconds[pairs] * GRID.per_second / _EXCERPT).clip(max=1).prod(axis=1)
+    for kind, values in ((ODDS, weights * audition(listener, labels, pairs, job)), (AUDITIONED, weights)):
+        groups.links[kind][*pairs.T] = groups.links[kind].T[*pairs.T] = values

@@ -30,7 +30,10 @@ class Background:
     def frames(self, mfcc: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Two standardised frames for each step."""
         rows = (FRAMES_IN_STEP * steps[:, None] + (1, 3)).ravel().clip(max=len(mfcc) - 1)
-        return (mfcc[rows].astype(np.float32) - self.centre) / self.scale
+        return self.standardised(mfcc[rows])
+
+    def standardised(self, rows: np.ndarray) -> np.ndarray:
+        return (rows.astype(np.float32) - self.centre) / self.scale
 
     def adapted(self, frames: np.ndarray) -> Mixture:
         return self.mixture.adapted(*self.mixture.statistics(frames), relevance=_RELEVANCE)
@@ -41,4 +44,4 @@ def step_likelihoods(mixture: Mixture, frames: np.ndarray) -> np.ndarray:
 
 
 def thinned(steps: np.ndarray, most: int) -> np.ndarray:
-    return steps[:: -(-len(steps) // most)]
+    return steps[:: max(1, -(-len(steps) // most))]

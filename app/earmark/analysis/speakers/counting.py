@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from earmark.analysis.speakers.clusters import NOBODY
-from earmark.analysis.speakers.paths import runs
+from earmark.analysis.speakers.paths import NOBODY, runs
 from earmark.analysis.speakers.pieces import Evidence, unit
 
 _STRETCH = 50
@@ -54,6 +53,17 @@ def with_count(evidence: Evidence, labels: np.ndarray, *, wanted: int, examples:
         homes[members[best][splits[best][0]]] = number
     owners[spoken] = homes
     return np.repeat(owners, stops - firsts)
+
+
+def anchored(known: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """With the middle of each label's longest run known too, so that decoding loses no speaker."""
+    known, (firsts, stops) = known.copy(), runs(labels)
+    for label in set(labels[firsts].tolist()) - {NOBODY}:
+        run = np.where(labels[firsts] == label, stops - firsts, 0).argmax()
+        quarter = (stops[run] - firsts[run]) // 4
+        middle = known[firsts[run] + quarter : stops[run] - quarter]
+        middle[middle == NOBODY] = label
+    return known
 
 
 def corrected(evidence: Evidence, earlier: np.ndarray, known: np.ndarray) -> np.ndarray:

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from earmark.analysis.speakers.paths import runs
+from earmark.analysis.speakers.paths import NOBODY, runs, true_runs
 from earmark.analysis.speakers.pieces import Evidence
 
-_OVERLAP = 0.4
+_OVERLAP = 0.3
 _SUPPORTED = 0.1
+# In steps: how far from their turn a speaker is still the likeliest to be the second voice.
+_NEAR = 80
 # In steps: the longest and the shortest interruption to look for, and the pause that rules one out.
-_LONGEST, _SHORTEST, _PAUSE = 35, 5, 3
+_LONGEST, _SHORTEST, _PAUSE = 30, 5, 3
 # A voice under another scores at least this share of what it would gain by being alone.
 _AUDIBLE = 0.3
 _PROOF = 2.0
@@ -18,18 +20,23 @@ def second_voice(
     evidence: Evidence, steps: np.ndarray, path: np.ndarray, scores: np.ndarray, support: np.ndarray
 ) -> np.ndarray:
     """For each of these steps of speech, a column of `scores` other than that of `path`, or -1."""
-    heard = np.where(support.max(axis=1) > _SUPPORTED, support.argmax(axis=1), _nearest_other(steps, path))
+    nearest, distance = _nearest_other(steps, path)
+    # Most overlap lies where one speaker takes over from another.
+    heard = np.where(
+        support.max(axis=1) > _SUPPORTED + np.exp(-distance / _NEAR), support.argmax(axis=1), nearest
+    )
     heard[evidence.votes.overlap[steps] <= _OVERLAP] = -1
     return np.where(evidence.votes.covered[steps], heard, _interruptions(steps, path, scores))
 
 
-def _nearest_other(steps: np.ndarray, path: np.ndarray) -> np.ndarray:
+def _nearest_other(steps: np.ndarray, path: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Who has the floor last or next, whichever is nearer, and how many steps away."""
     firsts, stops = runs(path)
     run = np.repeat(np.arange(len(firsts)), stops - firsts)
     around = np.r_[-1, path[firsts], -1]
     since = np.where(run > 0, steps - steps[firsts - 1][run], np.inf)
     until = np.where(run < len(firsts) - 1, steps[stops.clip(max=len(steps) - 1)][run] - steps, np.inf)
-    return np.where(since < until, around[run], around[run + 2])
+    return np.where(since < until, around[run], around[run + 2]), np.minimum(since, until)
 
 
 def _interruptions(steps: np.ndarray, path: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -49,3 +56,11 @@ def _interruptions(steps: np.ndarray, path: np.ndarray, scores: np.ndarray) -> n
             if len(rows) and proof.max() > _PROOF and (length := proof.argmax() + 1) >= _SHORTEST:
                 other[rows[:length]] = voice
     return other
+
+
+def run_on(labels: np.ndarray, masked: np.ndarray) -> np.ndarray:
+    """By step, who talks under another sound: whoever goes on from that stretch, or else runs into it."""
+    voices, padded = np.full(len(labels), NOBODY, np.int32), np.pad(labels, 1, constant_values=NOBODY)
+    for first, stop in true_runs(masked):
+        voices[first:stop] = padded[stop + 1] if padded[stop + 1] != NOBODY else padded[first]
+    return voices

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+NOBODY = -1
+
 _CHUNK = 500
 _MARGIN = 125
 
@@ -18,7 +20,7 @@ def true_runs(mask: np.ndarray) -> list[tuple[int, int]]:
     return list(zip(firsts[mask[firsts]].tolist(), stops[mask[firsts]].tolist(), strict=True))
 
 
-def bridged(labels: np.ndarray, *, gap: int | np.ndarray, nobody: int = -1) -> np.ndarray:
+def bridged(labels: np.ndarray, *, gap: int | np.ndarray, nobody: int = NOBODY) -> np.ndarray:
     """With each pause of up to `gap` steps between equal labels given that label."""
     firsts, stops = runs(labels)
     values = labels[firsts]

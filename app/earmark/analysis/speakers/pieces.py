@@ -19,7 +19,7 @@ _DETECTOR_SHARE = 0.8
 _DETECTOR_BIAS = 0.8
 # In steps.
 _BREATH = 4
-_SHORTEST, _LONGEST = 14, 60
+_SCRAP, _SHORTEST, _LONGEST = 8, 14, 60
 _CHANGE_REACH = 25
 
 
@@ -95,6 +95,6 @@ def cut(evidence: Evidence, block: slice, known: np.ndarray) -> np.ndarray:
         if stop - first > _LONGEST:
             middle = first + _SHORTEST + int(merit[first + _SHORTEST : stop - _SHORTEST].argmax())
             waiting += [(first, middle), (middle, stop)]
-        else:
+        elif stop - first >= _SCRAP:
             pieces.append((first, stop))
     return np.array(sorted(pieces), np.intp).reshape(-1, 2)

@@ -8,11 +8,10 @@ from scipy.ndimage import uniform_filter1d
 
 from earmark.analysis.mixture import Mixture
 from earmark.analysis.speakers.background import Background, step_likelihoods, thinned
-from earmark.analysis.speakers.clusters import NOBODY, clarity
-from earmark.analysis.speakers.network import GRID
+from earmark.analysis.speakers.groups import direction
 from earmark.analysis.speakers.overlaps import second_voice
-from earmark.analysis.speakers.paths import best_path, steps_by_label
-from earmark.analysis.speakers.pieces import Evidence, blocks, unit
+from earmark.analysis.speakers.paths import NOBODY, best_path, steps_by_label
+from earmark.analysis.speakers.pieces import Evidence, blocks
 from earmark.analysis.threads import spread
 from earmark.model import Job
 
@@ -38,10 +37,8 @@ class Speaker:
 
 
 def learn(evidence: Evidence, mfcc: np.ndarray, background: Background, steps: np.ndarray) -> Speaker:
-    few = thinned(steps, 5000)
-    total = evidence.hearing.voice[few].sum(axis=0, dtype=np.float32)
-    direction = unit(total) / clarity(np.array(len(steps) / GRID.per_second))
-    return Speaker(direction.astype(np.float32), background.adapted(background.frames(mfcc, few)))
+    mixture = background.adapted(background.frames(mfcc, thinned(steps, 5000)))
+    return Speaker(direction(evidence.hearing.voice, steps), mixture)
 
 
 def detector_support(evidence: Evidence, block: slice, labels: np.ndarray, cast: np.ndarray) -> np.ndarray:
@@ -77,15 +74,16 @@ def decode(evidence: Evidence, steps: np.ndarray, scores: np.ndarray, support: n
 
 @dataclass(frozen=True)
 class Decoding:
-    """By step: the `first` speaker, the `second` in an overlap, and the first's `margins` over the rest.
+    """By step: the `first` speaker, the `second` in an overlap, and the first's `margins` or NaN.
 
-    `curves` has each speaker's mean score in every `pool` steps.
+    `curves` has each speaker's mean score in every `pool` steps, and `mixtures` their models.
     """
 
     first: np.ndarray
     second: np.ndarray
     margins: np.ndarray
     curves: dict[int, np.ndarray]
+    mixtures: dict[int, Mixture]
 
 
 def refine(
@@ -106,7 +104,8 @@ def refine(
     )
     first, second = np.full((2, count), NOBODY, np.int32)
     curves = {number: np.full(-(-count // pool), np.nan, np.float16) for number in speakers}
-    decoding = Decoding(first, second, np.zeros(count, np.float32), curves)
+    mixtures = {number: speaker.mixture for number, speaker in speakers.items()}
+    decoding = Decoding(first, second, np.full(count, np.nan, np.float32), curves, mixtures)
 
     def within(block: slice) -> None:
         job.progress(block.start / count, "Following each voice")

@@ -7,7 +7,7 @@ import numpy as np
 
 from earmark.analysis.mixture import Mixture, fit_mixture
 from earmark.analysis.speakers.background import Background, step_likelihoods
-from earmark.analysis.speakers.paths import best_path
+from earmark.analysis.speakers.paths import NOBODY, best_path
 from earmark.analysis.speakers.pieces import blocks
 
 # How far below the recording's own mixture a sound's model may score, outside speech and within it.
@@ -15,8 +15,8 @@ _LEEWAY, _LEEWAY_IN_SPEECH = 5.0, -1.0
 _PENALTY = 25.0
 
 
-def _model(frames: np.ndarray) -> Mixture:
-    """Broader than the example, and most of all in loudness."""
+def sound_model(frames: np.ndarray) -> Mixture:
+    """From standardised frames. It is broader than the example, and most of all in loudness."""
     mixture = fit_mixture(frames, 6, iterations=3, most_frames=4000)
     variances = 1.2 * mixture.variances + 0.02
     variances[:, 0] += 0.1
@@ -24,12 +24,11 @@ def _model(frames: np.ndarray) -> Mixture:
 
 
 def find_sounds(
-    mfcc: np.ndarray, speech: np.ndarray, background: Background, examples: Sequence[np.ndarray]
+    mfcc: np.ndarray, speech: np.ndarray, background: Background, models: Sequence[Mixture]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """From each sound's standardised frames: each step's sound or -1, and (steps, sounds) log ratios."""
-    models = [_model(frames) for frames in examples]
-    labels, ratios = np.empty(len(speech), np.int32), np.empty((len(speech), len(models)), np.float16)
-    for block in blocks(len(speech)):
+    """Each step's sound or `NOBODY`, and (steps, sounds) log ratios."""
+    labels, ratios = np.full(len(speech), NOBODY, np.int32), np.empty((len(speech), len(models)), np.float16)
+    for block in blocks(len(speech)) if models else ():
         frames = background.frames(mfcc, np.arange(block.start, block.stop))
         bar = step_likelihoods(background.mixture, frames) - np.where(
             speech[block], _LEEWAY_IN_SPEECH, _LEEWAY

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +24,28 @@ class Segmentation:
 
     `likelihoods` has a curve on `grid` for each name: a log ratio, higher where that speaker fits better, and
     NaN where it was not scored. `unsmoothed` has the published method's labels before its filter.
+    `detected` is the share of the recording that the speech and overlap detector heard.
     """
 
     turns: Sequence[Turn] = ()
     likelihoods: Mapping[str, np.ndarray] = field(default_factory=dict)
     grid: FrameGrid = field(default_factory=lambda: FrameGrid(SECOND))
     unsmoothed: Sequence[Turn] = ()
+    detected: float = 0.0
+
+    @cached_property
+    def signatures(self) -> np.ndarray:
+        starts = np.array([turn.span.start for turn in self.turns], np.int64)
+        return sign_turns(starts, np.array([turn.confidence for turn in self.turns]))
+
+    def share_of(self, signatures: np.ndarray) -> float:
+        """How many of these turns are its own, from 0 to 1."""
+        return float(np.isin(signatures, self.signatures).sum() / max(1, len(signatures)))
+
+
+def sign_turns(starts: np.ndarray, confidences: np.ndarray) -> np.ndarray:
+    """A number for each turn that outlives a new name, and that another run's turn hardly ever has."""
+    return starts * 1001 + np.rint(1000 * confidences).astype(np.int64)
 
 
 def confidence(margins: np.ndarray, seconds: float) -> float:

@@ -16,7 +16,9 @@ from earmark.model import Job, Span
 WINDOW = round(10 * GRID.per_second)
 # Its seven outputs are nobody, A, B, C, AB, AC and BC.
 _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
-_FIRST_SECONDS, _HOP_SECONDS = 495.5 / 16_000, 270 / 16_000
+# Its frames are so many samples apart.
+HOP = 270
+_FIRST_SECONDS, _HOP_SECONDS = 495.5 / 16_000, HOP / 16_000
 _CLOSEST = 25
 _SHORTEST = 50
 _BATCH = 4

@@ -1,79 +1,110 @@
 """The lanes that show why a run came out as it did."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from earmark.analysis.speakers.turns import Segmentation, sign_turns
 from earmark.gui.speakers.strips import Strip, StripLane
 from earmark.gui.timeline.score import Curve, ScoreLane
+from earmark.model import Job
 from earmark.model.speakers import TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
     from earmark.workflows.segment import Result
 
-_MOST_RESULTS = 8
-_WITNESSES = 9
+_JOB = "speakers.likelihoods"
+# The share of the turns that a run must have made, for its curves to show. Examples cut some short.
+_LEAST_SHARE = 0.25
 
 
 class Likelihoods:
-    """A curve belongs to some of the turns that it explains, so it follows a new name and goes on undo."""
+    """Curves belong to the turns that they explain, so they follow a new name, an undo and a reopening."""
 
     def __init__(self, window: "MainWindow") -> None:
         self._window, self._store = window, window.marks
         self.wanted = True
         self.curves = ScoreLane(window.view, window.theme, "Likelihood")
         self.unsmoothed = StripLane(window.view, window.theme, "Unsmoothed")
-        self._results: dict[str, tuple[Result, dict[str, list[int]]]] = {}
+        self._why = Segmentation()
+        self._share = 0.0
         self._shown: object = None
         window.timeline.add_lane(self.curves, order=35)
         window.timeline.add_lane(self.unsmoothed, order=36)
-        self._store.marks_changed.connect(self._show)
-        self._store.opened.connect(self._results.clear)
+        self._store.marks_changed.connect(self._follow_turns)
         for signal in (self._store.viewed_changed, window.view.recording_changed, window.theme.changed):
-            signal.connect(self._show_anew)
+            signal.connect(self._start_over)
 
     def take(self, result: "Result") -> None:
-        witnesses = {}
-        for name in result.why.likelihoods:
-            slots = self._store.slots(result.recording, TIER, label=name, decided=False)
-            slots = slots if len(slots) else self._store.slots(result.recording, TIER, label=name)
-            witnesses[name] = self._store.contents.columns.id[slots[:: len(slots) // _WITNESSES + 1]].tolist()
-        self._results.pop(result.recording, None)
-        self._results[result.recording] = result, witnesses
-        if len(self._results) > _MOST_RESULTS:
-            del self._results[next(iter(self._results))]
-        self._show_anew()
+        """Straight from a run, which serves even if the cache could not keep it."""
+        if result.recording == self._window.view.name:
+            self._window.jobs.cancel(_JOB)
+            self._adopt(result.why)
 
     def toggle(self) -> None:
         self.wanted = not self.wanted
-        self._show()
+        self._follow_turns()
 
-    def _show_anew(self) -> None:
+    def _witnesses(self, **wanted: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The slots and signatures of those of the open recording's turns that have a score."""
+        columns, slots = self._store.contents.columns, self._store.slots(self._store.viewed, TIER, **wanted)
+        slots = slots[np.abs(columns.score[slots]) <= 1]
+        return slots, sign_turns(columns.start[slots], columns.score[slots])
+
+    def _latest(self) -> np.ndarray:
+        """The signatures of the proposed turns, if any are left, since decided ones outlive their run."""
+        proposed = self._witnesses(decided=False)[1]
+        return proposed if len(proposed) else self._witnesses()[1]
+
+    def _start_over(self) -> None:
         self._shown = None
-        self._show()
+        if not self._why.share_of(self._latest()):
+            self._why, self._share = Segmentation(), 0.0
+        self._follow_turns()
 
-    def _names(self, result: "Result", witnesses: dict[str, list[int]]) -> dict[str, str]:
-        """What each of the run's speakers is now called. Empty once most of its turns are gone."""
-        rows, origins = self._store.contents.marks, {mark.origin for mark in result.marks[:1]}
-        left = {name: [rows[i] for i in ids if i in rows] for name, ids in witnesses.items()}
-        current = sum(row.origin in origins for own in left.values() for row in own)
-        if 2 * current < sum(map(len, witnesses.values())) - len(witnesses) or not current:
-            return {}
+    def _follow_turns(self) -> None:
+        self._window.jobs.cancel(_JOB)
+        recording, latest = self._window.view.recording, self._latest()
+        share = self._why.share_of(latest)
+        self._show(self._names() if self.wanted and recording and share >= _LEAST_SHARE else {})
+        if not (self.wanted and recording and len(latest)) or share > 0.9 * self._share:
+            return
+
+        def work(_: Job) -> Segmentation | None:
+            from earmark.workflows.segment.explanations import recall_explanation
+
+            return recall_explanation(recording, latest)
+
+        self._window.jobs.start(_JOB, "Reading likelihoods", work, on_done=self._adopt, quiet=True, tied=True)
+
+    def _adopt(self, why: Segmentation | None) -> None:
+        self._why, self._shown = why or self._why, None
+        self._share = self._why.share_of(self._latest())
+        self._show(self._names() if self.wanted and self._share >= _LEAST_SHARE else {})
+
+    def _names(self) -> dict[str, str]:
+        """What each of the run's speakers is now called: the name that most of their turns have."""
+        columns, (slots, signatures) = self._store.contents.columns, self._witnesses()
+        _, then, now = np.intersect1d(self._why.signatures, signatures, return_indices=True)
+        votes: dict[str, Counter[int]] = defaultdict(Counter)
+        for turn, label in zip(then.tolist(), columns.label[slots[now]].tolist(), strict=True):
+            votes[self._why.turns[turn].name][label] += 1
+        present = set(self._store.labels(self._store.viewed, TIER))
         return {
-            name: Counter(row.label for row in own).most_common(1)[0][0] for name, own in left.items() if own
+            name: columns.labels[votes[name].most_common(1)[0][0]] if name in votes else name
+            for name in self._why.likelihoods
+            if name in votes or name in present
         }
 
-    def _show(self) -> None:
-        found = self._results.get(self._window.view.name) if self.wanted else None
-        names = self._names(*found) if found else {}
+    def _show(self, names: dict[str, str]) -> None:
         colours = {name: self._store.colour(TIER, label) for name, label in names.items()}
         if (names, colours) == self._shown:
             return
         self._shown = names, colours
-        curves, strips = [], []
-        for name, label in names.items() if found else ():
-            assert found
-            why = found[0].why
+        why, curves, strips = self._why, [], []
+        for name, label in names.items():
             curves.append(Curve(why.likelihoods[name], why.grid.hop // 2, why.grid.hop, label, colours[name]))
             if spans := [turn.span for turn in why.unsmoothed if turn.name == name]:
                 strips.append(Strip.of(0, label, colours[name], spans))

@@ -8,7 +8,8 @@ import xxhash
 
 from earmark.analysis.features import indexed
 from earmark.analysis.features.published import check_features
-from earmark.analysis.speakers.adapted import Lessons, segment_adapted
+from earmark.analysis.speakers.adapted import segment_adapted
+from earmark.analysis.speakers.naming import Lessons
 from earmark.analysis.speakers.turns import Segmentation
 from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
@@ -16,10 +17,8 @@ from earmark.model import Annotation, EarmarkError, Jingle, Job, Status, UsageEr
 from earmark.model.speakers import METHODS, MOST_SPEAKERS, TIER
 from earmark.workflows.segment.detector import Detector
 from earmark.workflows.segment.examples import exclusive, usable
+from earmark.workflows.segment.explanations import keep_explanation
 from earmark.workflows.segment.published import segment_published
-
-# Raise it whenever a method's results change, so that remembered ones are not reused.
-_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Plan:
             digest.update(np.ascontiguousarray(voice.samples).data)
         marks = [[(m.recording, m.span, m.label) for m in side] for side in (self.examples, self.earlier)]
         settings = self.method, self.speakers, self.features, self.dimensions, [v.name for v in self.voices]
-        return f"segment {_VERSION} {settings} {marks} {digest.hexdigest()}"
+        return f"segment {settings} {marks} {digest.hexdigest()}"
 
     def marks(self, recording: Recording, job: Job) -> list[Annotation]:
         return self.run(recording, job).marks
@@ -78,6 +77,7 @@ class Plan:
             why, origin = self._adapted(recording, own, earlier, job)
         turns = [replace(turn, span=turn.span.crop(recording.span)) for turn in why.turns]
         marks = [Annotation(path, t.span, t.name, TIER, t.confidence, Status.PROPOSED, origin) for t in turns]
+        keep_explanation(recording, why)
         return Result(path, marks, why)
 
     def _published(self, recording: Recording, own: Sequence[Annotation], job: Job) -> Segmentation:
@@ -109,6 +109,12 @@ class Plan:
             "adapted",
             "from corrections" if earlier else "from examples" if examples or clips else "no examples",
             *([f"{self.speakers} speakers given"] if self.speakers else []),
-            "with detector" if listener else "without detector",
+            _use_of_detector(why.detected),
         ]
         return why, ", ".join(origin)
+
+
+def _use_of_detector(share: float) -> str:
+    if 0 < share < 1:
+        return f"{min(99, max(1, round(100 * share)))}% heard with detector"
+    return "with detector" if share else "without detector"
