@@ -23,7 +23,7 @@ from earmark.workflows.convert import read_marks, write_marks
 from tests import support
 from tests.benchmarks.harness import EARMARK, empty_cache, report
 from tests.benchmarks.review import longest_freeze, private_window
-from tests.gui.gestures import open_file, settle
+from tests.gui.gestures import open_file, pause, settle
 from tests.review.making import many_hits
 
 COUNT = 100_000
@@ -47,7 +47,9 @@ def timed(what, work, *arguments, at_most=2, **options):
 
 def export_in(window, name, path):
     QFileDialog.getSaveFileName = lambda *_: (str(path), "")
-    ExportDialog(window, name).go.click()
+    dialog = ExportDialog(window, name)
+    pause(0.01)
+    dialog.go.click()
     settle(window)
     assert window.messages.history[-1].startswith(f"Wrote {COUNT:,} marks"), window.messages.history[-1]
 

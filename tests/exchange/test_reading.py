@@ -218,6 +218,11 @@ def test_elan_origin_unaligned_slots_and_chains_of_parents(read):
         ('"ooTextFile"\n"TextGrid"\n0 9 1\n"IntervalTier" "t" 0 9 2\n0 1 "a"\n', 5, "ends in the middle"),
         ('"ooTextFile"\n"TextGrid"\n0 9 1\n"IntervalTier" "t" 0 9 1\n0 1 "a"\n1 2 "b"\n', 6, "more here"),
         ('"ooTextFile"\n"TextGrid"\n0 9 1\n"IntervalTier" "t" 0 9 1\n5\n1\n"a"\n', 6, "before the start"),
+        (
+            '"ooTextFile"\n"TextGrid"\n0 9 1\n"IntervalTier" "t" 0 9 3\n0 1\n1 2 "b"\n2 3 "c"',
+            6,
+            "should stand here",
+        ),
         ('File type = "ooTextFile"\nObject class = "Pitch 1"\n', 2, "not a TextGrid"),
         (eaf(tier("t", ("a", 0, 7))), 3, "time slot is missing"),
         (eaf(tier("t", ("a", "b"), ("b", "a"))), 3, "parent is missing"),

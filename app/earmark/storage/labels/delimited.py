@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from earmark.model.wording import counted
 from earmark.storage.labels.table import ROWS_AT_ONCE, Table, key
@@ -108,5 +108,5 @@ def write_table(names: Sequence[str], columns: Sequence[Sequence[str]], separato
             return cells
         return ['"' + cell.replace('"', '""') + '"' if special.search(cell) else cell for cell in cells]
 
-    rows = [quoting(names), *zip(*map(quoting, columns), strict=True)]
-    return "\n".join(map(separator.join, rows)) + "\n"
+    rows = chain([quoting(names)], zip(*map(quoting, columns), strict=True))
+    return "".join(f"{separator.join(row)}\n" for row in rows)

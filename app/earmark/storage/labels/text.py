@@ -26,7 +26,7 @@ _ENCODINGS = (
     *(f"cp{page}" for page in range(1250, 1258)),
     *("cp932", "gb18030", "big5hkscs", "cp949"),
 )
-_NO_TEXT = "it is not text in any encoding that Earmark knows; save it as UTF-8"
+_NO_TEXT = "it holds control characters or is in an unknown encoding; save it as plain text in UTF-8"
 _FORMULA = re.compile(r"'*[=+\-@]")
 _CLOCK = re.compile(r"(-?)(?:(\d{1,6}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d*)?)")
 

@@ -40,10 +40,17 @@ class _Values:
     def take(self, kinds: str, rows: int = 1) -> list[list]:
         """Columns of numbers (`n`) and strings (`s`), which stand in the file row after row."""
         first, self.at = self.at, self.at + len(kinds) * rows
-        columns = [
-            (self._numbers if kind == "n" else self._strings)(range(place, self.at, len(kinds)))
-            for place, kind in enumerate(kinds, first)
-        ]
+        columns, faults = [], []
+        for place, kind in enumerate(kinds, first):
+            try:
+                columns.append(
+                    (self._numbers if kind == "n" else self._strings)(range(place, self.at, len(kinds)))
+                )
+            except Malformed as fault:
+                faults.append(fault)
+        if faults:
+            # One missing value puts all the columns out of step.
+            raise min(faults, key=lambda fault: fault.line or 0)
         if self.at > len(self._values):
             raise Malformed("the file ends in the middle of a tier", self.line(len(self._values) - 1))
         return columns
