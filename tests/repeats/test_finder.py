@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.analysis.discovery.collection import Collection
-from earmark.analysis.discovery.completion import Matches, completed, lookalikes, settled
+from earmark.analysis.discovery.completion import completed, lookalikes
 from earmark.analysis.discovery.families import Family
 from earmark.analysis.discovery.finder import Finder
+from earmark.analysis.discovery.matches import Matches, settled
 from earmark.analysis.discovery.prints import fingerprints
 from earmark.analysis.features.indexed import log_mel
 from tests.support import tune, voice

@@ -9,9 +9,10 @@ from threading import Lock
 import numpy as np
 
 from earmark.analysis.discovery.collection import PER_SECOND, Collection
-from earmark.analysis.discovery.completion import LEAST_MATCH, Hits, Matches, completed, lookalikes, settled
+from earmark.analysis.discovery.completion import completed, lookalikes
 from earmark.analysis.discovery.families import Family
 from earmark.analysis.discovery.finder import Finder
+from earmark.analysis.discovery.matches import LEAST_MATCH, Hits, Matches, settled
 from earmark.analysis.discovery.prints import fingerprints
 from earmark.analysis.features.indexed import MEL_GRID
 from earmark.audio.files import find_sources
@@ -146,5 +147,9 @@ def _searched(families: list[Family], archive: _Archive, job: Job) -> dict[Famil
     found = defaultdict(list)
     for match in search(archive.sources, jingles, threshold=LEAST_MATCH, job=job) if jingles else ():
         found[families[int(match.label)]].append((archive.frames(match), match.score, match.details["speed"]))
-    matches = {family: Matches(*map(np.array, zip(*own, strict=True))) for family, own in found.items()}
+    matches = {
+        family: Matches(*map(np.array, zip(*found[family], strict=True)))
+        for family in families
+        if family in found
+    }
     return settled(archive.collection, matches)

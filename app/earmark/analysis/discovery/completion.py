@@ -2,86 +2,26 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from itertools import combinations
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
-from earmark.analysis.discovery.collection import Collection
 from earmark.analysis.discovery.families import Family, Make, best_first, placed, uncovered
-from earmark.analysis.discovery.fringes import is_copy
+from earmark.analysis.discovery.matches import SURE, Hits, shared
 from earmark.analysis.discovery.places import Item, Places
-from earmark.model.search import THRESHOLD
-
-# Of two queries that find one airing, the search leaves the lesser a near miss, with more than this score.
-LEAST_MATCH = 0.25
-_SURE_WITHOUT_SEARCH = 0.8
-_LEAST_SPEED_APART = 0.004
-_SAMPLES = 5
-
-
-class Matches(NamedTuple):
-    """A family's hits and near misses: (matches, 2) frames, their scores and their speeds."""
-
-    spans: np.ndarray
-    scores: np.ndarray
-    speeds: np.ndarray
-
-
-class Hits(NamedTuple):
-    spans: np.ndarray
-    scores: np.ndarray
-
-
-def settled(collection: Collection, matches: Mapping[Family, Matches]) -> dict[Family, Hits]:
-    """Each family's hits, with those that it lost to another family of the same sound."""
-    scores = {family: own.scores.copy() for family, own in matches.items()}
-    for (family, own), (rival, other) in combinations(matches.items(), 2):
-        rows, columns = _in_common(own.spans, other.spans)
-        if len(rows) < 0.6 * max(len(own.spans), len(other.spans)):
-            continue
-        # Two versions, such as one tune under other words, also find each other, at the same speed.
-        speeds = abs(np.median(np.log(own.speeds[rows] / other.speeds[columns])))
-        theirs = own.spans[_in_common(own.spans, rival.spans[:_SAMPLES])[0]]
-        if speeds > _LEAST_SPEED_APART or any(is_copy(collection, family.spans[0], span) for span in theirs):
-            best = np.maximum(scores[family][rows], scores[rival][columns])
-            scores[family][rows] = scores[rival][columns] = best
-    hits = {
-        family: Hits(matches[family].spans[own >= THRESHOLD], own[own >= THRESHOLD])
-        for family, own in scores.items()
-    }
-    return {family: _with_copies(collection, family, own) for family, own in hits.items() if len(own.spans)}
-
-
-def _with_copies(collection: Collection, family: Family, hits: Hits) -> Hits:
-    """And those of the family's airings that the search passed over, but that are plainly its sound."""
-    missed = np.flatnonzero(~_shared(family, hits.spans).any(axis=1))
-    copies = [row for row in missed if is_copy(collection, family.spans[0], family.spans[row])]
-    return Hits(np.r_[hits.spans, family.spans[copies]], np.r_[hits.scores, family.scores[copies]])
-
-
-def _in_common(spans: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows of two sets of spans that lie at much the same places."""
-    order = np.argsort(others[:, 0])
-    nearest = order[np.searchsorted(others[order, 0], spans.mean(axis=1)) - 1]
-    pairs = np.stack([spans, others[nearest]])
-    shared = pairs[..., 1].min(axis=0) - pairs[..., 0].max(axis=0)
-    rows = np.flatnonzero(shared > 0.6 * np.diff(pairs).max(axis=(0, 2)))
-    return rows, nearest[rows]
 
 
 def lookalikes(hits: Mapping[Family, Hits]) -> list[np.ndarray]:
     """Of each family, the airings that its search passed over, if they are enough to be another sound."""
     missed = (
-        (family.spans[~_shared(family, spans).any(axis=1)], spans) for family, (spans, _) in hits.items()
+        (family.spans[~shared(family, spans).any(axis=1)], spans) for family, (spans, _) in hits.items()
     )
     return [own for own, spans in missed if len(own) >= max(2, len(spans) / 8)]
 
 
 def completed(families: list[Family], hits: Mapping[Family, Hits], make: Make) -> list[Family]:
     """Best first. Where two families turn out to be one sound, the one with more occasions stays."""
-    places = placed(families, least_score=_SURE_WITHOUT_SEARCH)
+    places = placed(families, least_score=SURE)
     fuller = [
         make(*_merged(family, *hits[family], places)) if family in hits else family for family in families
     ]
@@ -112,7 +52,7 @@ def _doubles_joined(families: list[Family], make: Make) -> dict[Family, Family]:
         host, count = max(votes.items(), key=itemgetter(1), default=(family, 0))
         spans, scores = family.spans, family.scores
         if count >= 0.8 * len(held):
-            new = np.array([not holders for holders in held]) & (scores >= _SURE_WITHOUT_SEARCH)
+            new = np.array([not holders for holders in held]) & (scores >= SURE)
             spans, scores = spans[new], np.minimum(scores[new], 0.999)
             joined[host] = make(np.r_[joined[host].spans, spans], np.r_[joined[host].scores, scores])
         else:
@@ -151,17 +91,11 @@ def _unrivalled(families: list[Family], rivals: list[Family], make: Make, *, mar
 
 def _merged(family: Family, spans: np.ndarray, scores: np.ndarray, places: Places[Family]) -> Hits:
     """The clearest airing, those that need no confirming, and the other hits."""
-    own, shared = family.spans, _shared(family, spans)
-    kept = ~shared.any(axis=1) & (family.scores >= _SURE_WITHOUT_SEARCH)
+    own, same = family.spans, shared(family, spans)
+    kept = ~same.any(axis=1) & (family.scores >= SURE)
     kept[0] = True
-    new = ~shared[0] & [not _opens_another(family, first, stop, places) for first, stop in spans.tolist()]
+    new = ~same[0] & [not _opens_another(family, first, stop, places) for first, stop in spans.tolist()]
     return Hits(np.r_[own[kept], spans[new]], np.r_[family.scores[kept], np.minimum(scores[new], 0.999)])
-
-
-def _shared(family: Family, spans: np.ndarray) -> np.ndarray:
-    """(airings, hits) of whether the two are one."""
-    own = family.spans
-    return np.minimum(own[:, 1:], spans[:, 1]) - np.maximum(own[:, :1], spans[:, 0]) > family.length / 3
 
 
 def _opens_another(family: Family, first: int, stop: int, places: Places[Family]) -> bool:

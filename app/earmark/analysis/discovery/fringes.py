@@ -12,7 +12,8 @@ from earmark.analysis.discovery.collection import PER_SECOND, Collection
 from earmark.analysis.features.indexed import MEL_STEP_DB
 
 _CANDIDATES = 24
-_WITNESSES = 7
+_WITNESSES = 9
+_LEADERS = 3
 _REACH = 2 * PER_SECOND
 _SURROUNDINGS = 8 * PER_SECOND
 # Levels are in dB. Depths lie below the sound's peak, or for `_FRAME_DEPTH` below the frame's.
@@ -24,8 +25,6 @@ _MOST_GAIN = 6
 _LEEWAY, _LEAST_MISFIT, _MOST_MISFIT = 2.5, 3, 6
 # Each band counts by how far it stands above the noise, up to this, and so does a frame's sum of them.
 _CLEAR = 10
-# Two tunes that differ in a single note can come to 2.6.
-_MOST_IN_COPY = 2.4
 _PAUSE_COST = 0.03
 _LEAST_EVIDENCE = 1.0
 
@@ -42,18 +41,18 @@ def finished(collection: Collection, spans: np.ndarray, scores: np.ndarray) -> n
     """Aligned spans, best first: widened to all that most share, and led by the one that is best to hear."""
     # An airing that is cut short just beyond the span looks as usual as any, but has less of a fringe.
     trials = []
-    for place in _most_usual(collection, spans, scores)[: 3 if len(spans) > _WITNESSES else 1]:
+    for place in _most_usual(collection, spans, scores)[: _LEADERS if len(spans) > _WITNESSES else 1]:
         led = spans.copy()
         led[[0, place]] = spans[[place, 0]]
         trials.append(_widened(collection, led))
-    return collection.cropped(sorted(trials, key=lambda led: led[0, 0] - led[0, 1])[(len(trials) - 1) // 2])
+    return collection.cropped(max(trials, key=lambda led: led[0, 1] - led[0, 0]))
 
 
-def is_copy(collection: Collection, span: np.ndarray, other: np.ndarray) -> bool:
-    """Whether two spans that start in step hold one sound, but for its level and its channel's colour."""
+def misfit(collection: Collection, span: np.ndarray, other: np.ndarray) -> float:
+    """By how many dB two spans that start in step differ, but for their level and their channels' colour."""
     length = int(min(span[1] - span[0], other[1] - other[0]))
     own, theirs = (_edge(collection, each[0] + np.array([0, length]), 1, length) for each in (span, other))
-    return _compare(own, theirs, own.frames[:length].max() - _TAIL_DEPTH)[0] < _MOST_IN_COPY
+    return _compare(own, theirs, own.frames[:length].max() - _TAIL_DEPTH)[0]
 
 
 def _most_usual(collection: Collection, spans: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -123,13 +122,13 @@ def _compare(own: _Edge, other: _Edge, quietest: float) -> tuple[float, np.ndarr
     floor = np.maximum(floor, peaks[:, None] - _FRAME_DEPTH)
     weights = (louder - floor).clip(0, _CLEAR) + 1e-6
     two += np.average(one - two, axis=1, weights=weights, keepdims=True).clip(-_MOST_GAIN, _MOST_GAIN)
-    misfit = np.average(abs(one - two).clip(max=15), axis=1, weights=weights)
+    misfits = np.average(abs(one - two).clip(max=15), axis=1, weights=weights)
     in_either, in_both = (
         np.minimum(heard.sum(axis=1) / _CLEAR, 1) * (peaks > quietest)
         for heard in (weights, (np.minimum(one, two) - floor).clip(min=0))
     )
-    usual = float(np.average(misfit[inner], weights=in_either[inner] + 1e-6))
-    fit = (2 - 2 * misfit / np.clip(_LEEWAY * usual, _LEAST_MISFIT, _MOST_MISFIT)).clip(-2, 1)
+    usual = float(np.average(misfits[inner], weights=in_either[inner] + 1e-6))
+    fit = (2 - 2 * misfits / np.clip(_LEEWAY * usual, _LEAST_MISFIT, _MOST_MISFIT)).clip(-2, 1)
     return usual, (fit * np.where(fit > 0, in_both, in_either) - _PAUSE_COST)[own.inside :]
 
 
