@@ -1,7 +1,7 @@
 """Reads uncompressed sound straight from its bytes, which is ten times as quick as opening it for FFmpeg."""
 
 import os
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import av
 import numpy as np
@@ -36,7 +36,7 @@ class PlainReader:
         self._first_byte = int(landmarks["byte"][0])
         last = landmarks[-1]
         self._unbroken = 0 < last["sample"] * self._frame_bytes == last["byte"] - self._first_byte
-        self._decoder = av.AudioCodecContext.create(facts.plain_codec, "r")
+        self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(facts.plain_codec, "r"))
         self._decoder.layout, self._decoder.sample_rate = f"{facts.track_channels}C", facts.rate
         self._file: BinaryIO | None = None
         self._signature: list[int] | None = None

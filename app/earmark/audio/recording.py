@@ -80,6 +80,10 @@ class Recording:
         return self.facts.clock_start
 
     @property
+    def index_bytes(self) -> int:
+        return sum(array.nbytes for array in self.arrays.values())
+
+    @property
     def mfcc(self) -> np.ndarray:
         """(frames, coefficients) float16; see `analysis.features.indexed`."""
         return self.arrays["mfcc"]

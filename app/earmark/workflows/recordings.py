@@ -93,5 +93,5 @@ def _index(source: Source, status: os.stat_result, key: str | None, job: Job) ->
         writer.save(cache_path(source, key, "index"), facts)
         # Another process may clear the cache at any moment.
         recording = _cached(source, key) or Recording(source, key, facts, writer.arrays())
-    keep_within_cap(sum(array.nbytes for array in recording.arrays.values()))
+    keep_within_cap(recording.index_bytes)
     return recording

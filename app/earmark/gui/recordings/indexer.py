@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from earmark.audio.recording import Recording
     from earmark.gui.window import MainWindow
 
-_CHECK, _RECHECK, _INDEX = "check indexes", "recheck indexes", "index"
+_CHECK, _RECHECK, _INDEX, _READ_AHEAD = "check indexes", "recheck indexes", "index", "read indexes"
+_MOST_READ_AHEAD, _MOST_BYTES_READ_AHEAD = 200, 10**9
 # Past this share of the cache's cap, one more index would only push out another.
 _FULL = 0.95
 
@@ -48,6 +49,17 @@ def _already_indexed(choices: list[Choice], job: Job) -> list[Choice]:
     return [choice for choice in choices if has_index(_source(choice))]
 
 
+def _read_ahead(choices: list[Choice], job: Job) -> None:
+    """An index is read whole and checked on first use, which would double the time of the first search."""
+    from earmark.workflows.recordings import cached_recording
+
+    room = _MOST_BYTES_READ_AHEAD
+    for choice in choices[:_MOST_READ_AHEAD]:
+        job.check()
+        if room > 0 and (recording := cached_recording(_source(choice))):
+            room -= recording.index_bytes
+
+
 def _index(choices: list[Choice], free: threading.Event, job: Job) -> None:
     from earmark.workflows.cache import cache_usage
     from earmark.workflows.recordings import open_recording
@@ -76,7 +88,7 @@ def _index(choices: list[Choice], free: threading.Event, job: Job) -> None:
                 job.on_skip(type(error)(*error.args))
             job.on_partial(_Outcome(choice, error=str(error)))
         else:
-            room -= sum(array.nbytes for array in recording.arrays.values())
+            room -= recording.index_bytes
             job.on_partial(_Outcome(choice, recording))
 
 
@@ -137,6 +149,8 @@ class Indexer(QObject):
         # The open recording is indexed by opening it, perhaps since it was checked.
         self._note_open()
         wanted = [choice for choice in checked if choice not in self.indexed and choice[0] != self._view.name]
+        if indexed:
+            self._jobs.start(_READ_AHEAD, "Reading indexes", partial(_read_ahead, indexed), quiet=True)
         if wanted:
             self._start([*self._queue, *wanted])
 

@@ -167,7 +167,7 @@ class Finder(QObject):
             self._store.set_floor(TIER, THRESHOLD)
         key = f"search {labels[0]}"
         run = self._runs[key] = _Run(labels, {str(source.path): source for source in sources}, query, origin)
-        if not self._batches.isActive():
+        if len(self._runs) == 1:
             self._batches.start(_BATCH_MS)
         self._window.jobs.start(
             key,
