@@ -12,13 +12,9 @@ analysis = Analysis(
     pathex=[root / "app"],
     # Commands, panels and the public names are all imported by name.
     hiddenimports=collect_submodules("earmark"),
-    datas=[
-        (root / "resources", "earmark/resources"),
-        *collect_data_files("librosa", include_py_files=True),
-        *collect_data_files("chardet"),
-    ],
+    datas=[(root / "resources", "earmark/resources"), *collect_data_files("chardet")],
     # numba stamps its cache with the source file, and remembered results do likewise.
-    module_collection_mode={"earmark": "py", "librosa": "py"},
+    module_collection_mode={"earmark": "py"},
     excludes=["tkinter", "pytest", "IPython", "torch", "pandas", "dask", "distributed"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
