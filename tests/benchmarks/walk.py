@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 import traceback
+from importlib import import_module
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from earmark.gui.errors import reporting_to
 from earmark.gui.launch import prepare_interpreter
+from earmark.gui.memory import give_back
 from earmark.gui.playback import devices
 from tests.benchmarks.harness import empty_cache, own_memory, report
 from tests.benchmarks.review import private_window
@@ -20,11 +22,15 @@ from tests.gui.gestures import open_file
 from tests.gui.random_walk import Walker
 
 ROUNDS = 10
+# Loaded by the first command that needs them, which would look like growth.
+LIBRARIES = ("hmmlearn.hmm", "matplotlib.figure", "numba", "sklearn.decomposition")
 
 
 def main(actions=10_000, seed=1):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application, collector = QApplication([]), prepare_interpreter()
+    for library in LIBRARIES:
+        import_module(library)
     errors, unrestored, rounds = [], 0, []
     with (
         tempfile.TemporaryDirectory() as name,
@@ -51,6 +57,7 @@ def main(actions=10_000, seed=1):
                 # The stand-in for the sound card keeps all that it is given.
                 devices._load().streams.clear()
                 objects = walker.census()
+                give_back()  # As the window does in any lull.
                 rounds.append((own_memory(), psutil.Process().num_threads(), objects))
                 print(
                     f"{rounds[-1][0]:.0f} MB, {rounds[-1][1]} threads, {objects.total()} Qt objects",
@@ -60,7 +67,7 @@ def main(actions=10_000, seed=1):
         missed = [action.id for action in window.commands if not walker.tally.get(("command", action.id))]
     collector.timer.stop()
     application.quit()
-    # The first half loads the libraries, builds the panels and fills the caches.
+    # The first half builds the panels and fills the caches.
     memory, threads, objects = zip(*rounds, strict=True)
     middle, last = slice(ROUNDS // 2 - 2, ROUNDS // 2 + 1), slice(-3, None)
     growth = statistics.median(memory[last]) / statistics.median(memory[middle]) - 1

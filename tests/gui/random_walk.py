@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from tests import support
+from tests.gui.errands import Errands
 from tests.gui.gestures import LEFT, PLAIN, double_click, drag, mouse, open_file, pause, press, settle, wheel
 
 WORDS = ("Ann", "Bo", "ident", "<b>&x</b>", "", " ", "0:03", "2,5", "0.5", "14:30", "=1+1", "-1", "9" * 30)
@@ -61,10 +62,12 @@ class Walker:
         self.originals = {path: path.read_bytes() for path in self.archive.iterdir()}
         self.output = folder / "output"
         self.output.mkdir()
+        self.next_folder = None
         self._numbers = count()
         self._moves = {
             self.command: 24, self.key: 18, self.gesture: 20, self.control: 24, self.type_text: 3,
             self.open_something: 3, self.resize: 0.3, self.wait: 5, self.wait_for_jobs: 3,
+            Errands(self, folder).run_one: 1.5,
         }  # fmt: skip
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
@@ -129,20 +132,20 @@ class Walker:
 
     def command(self):
         action = self._any_action(lambda action: True)
-        self._did("command", action.id)
+        self.did("command", action.id)
         self.window.commands[action.id].trigger()
 
     def key(self):
         key = self.chance.choice(
             [*self._any_action(lambda action: action.keys).keys * 3, "Up", "Down", "Tab"]
         )
-        self._did("key", key)
+        self.did("key", key)
         press(self.window, key)
 
     def type_text(self, field=None):
         field, word = field or QApplication.focusWidget(), self.chance.choice(WORDS)
         if isinstance(field, QLineEdit):
-            self._did("type", word)
+            self.did("type", word)
             field.selectAll()
             QTest.keyClicks(field, word)
             press(self.window, self.chance.choice(["Return", "Return", "Tab", "Esc"]))
@@ -157,7 +160,7 @@ class Walker:
             chance.uniform(lane.scale.span.start_seconds, lane.scale.span.end_seconds) for _ in "ab"
         )
         kind = chance.choice(["drag", "drag", "drag", "click", "double click", "wheel"])
-        self._did(kind, lane.title)
+        self.did(kind, lane.title)
         if kind == "wheel":
             wheel(lane, start, chance.uniform(-12, 6), modifiers=chance.choice(HELD))
         elif kind == "double click":
@@ -176,7 +179,7 @@ class Walker:
         if not usable:
             return
         widget = chance.choice(usable)
-        self._did("control", f"{type(widget).__name__} {widget.accessibleName()[:30]}")
+        self.did("control", f"{type(widget).__name__} {widget.accessibleName()[:30]}")
         if isinstance(widget, QAbstractButton):
             widget.click()
         elif isinstance(widget, QComboBox):
@@ -193,19 +196,19 @@ class Walker:
 
     def open_something(self):
         path = self.chance.choice([self.archive, self._any_file(), self._any_file()])
-        self._did("open", path.suffix)
+        self.did("open", path.suffix)
         self.window.opener.open_paths([path])
 
     def resize(self):
-        self._did("resize", "")
+        self.did("resize", "")
         self.window.resize(self.chance.randint(700, 1600), self.chance.randint(500, 900))
 
     def wait(self):
-        self._did("wait", "")
+        self.did("wait", "")
         pause(0.03)
 
     def wait_for_jobs(self):
-        self._did("wait", "for jobs")
+        self.did("wait", "for jobs")
         settle(self.window)
 
     def _poke(self, widget):
@@ -243,12 +246,12 @@ class Walker:
             entries = [entry for entry in overlay.actions() if entry.isEnabled() and not entry.isSeparator()]
             overlay.close()
             if entries and (entry := chance.choice(entries)) is not self.window.commands["file.quit"]:
-                self._did("menu", entry.text())
+                self.did("menu", entry.text())
                 entry.trigger()
         elif overlay.isModal() and not isinstance(overlay, QFileDialog) and chance.random() < 0.8:
             self.control(overlay)
         else:
-            self._did("close", type(overlay).__name__)
+            self.did("close", type(overlay).__name__)
             overlay.close()
         return True
 
@@ -265,16 +268,18 @@ class Walker:
 
     def _appeal(self, action):
         """Analyses make the marks that all else works on, and a new project throws them away."""
-        if action.id == "project.new" or action.id.startswith("theme."):
+        if self.tally["command", action.id] and action.id.startswith(("project.new", "theme.")):
             return 0.2
-        is_rare = self.tally["command", action.id] < 3
-        return 4 if is_rare or action.menu == "Analyse" or action.id == "marks.label" else 1
+        if (times := self.tally["command", action.id]) < 3:
+            return 10 if times else 300
+        return 4 if action.menu == "Analyse" or action.id == "marks.label" else 1
 
     def _any_file(self):
         return self.chance.choice([*sorted(self.originals) * 3, *sorted(self.output.iterdir())[-6:]])
 
     def _any_folder(self, *_, **__):
-        return str(self.chance.choice([self.archive, self.output]))
+        folder, self.next_folder = self.next_folder, None
+        return str(folder or self.chance.choice([self.archive, self.output]))
 
     def _any_target(self, _parent, _title, name="", *_, **__):
         return str(self.output / f"{next(self._numbers):05} {Path(name).name}"), ""
@@ -282,6 +287,6 @@ class Walker:
     def _note_start(self):
         self._start = edited_state(self.window.marks)
 
-    def _did(self, kind, what):
+    def did(self, kind, what):
         self.trail.append(f"{kind} {what}")
         self.tally[kind, what] += 1
