@@ -154,6 +154,7 @@ def test_a_kept_voice_is_found_in_another_recording(window, speakers, truth, tmp
     settle(window)
     do(window, "find_voices")
     assert labels_of(other, window.marks.marks(other[0].recording)) == ["unknown", "Rob"]
+    assert set(speakers.cast.names()) == {"Speaker 1", "Rob", "Speaker 3"}
     assert window.messages.history[-1] == "Found Rob in 2 of 2 recordings."
     for option in ("voices", "examples"):
         found = segment(tmp_path / "other.wav", **{option: window.marks.path})
@@ -177,7 +178,7 @@ def test_runs_compare_with_each_other_and_with_a_reference(window, speakers, tru
     assert speakers.panel.compare.matrix.verticalHeaderItem(0).text() == "Forecaster"
     window.view.seek(0)
     do(window, "error")
-    assert window.view.selection == comparer.outcome.errors[0][0]
+    assert window.view.selection == next(s for s, _ in comparer.outcome.errors if s.length_seconds >= 0.1)
     window.opener.close_recording()
     assert (comparer.outcome, comparer.lane.isVisible()) == (None, False)
 

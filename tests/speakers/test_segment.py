@@ -94,6 +94,13 @@ def test_a_sound_with_an_example_is_found_and_other_sounds_are_not(path):
     assert found == ["Presenter", "applause", "Reporter", None, "applause"]
 
 
+def test_a_sound_that_pauses_for_a_moment_is_one_turn(path):
+    truth = conversation(
+        path, [SCRIPT[0], ("applause", hiss(3)), ("applause", hiss(3, 1)), SCRIPT[1]], gap=0.7
+    )
+    assert [turn.label for turn in segment(path, examples=truth)].count("applause") == 1
+
+
 @pytest.mark.parametrize("seconds", [0.01, 0.2, 1, 12])
 def test_silence_has_no_turns_and_one_voice_has_one_speaker(tmp_path, seconds):
     assert segment(write(tmp_path / "silence.wav", np.zeros(int(seconds * RATE))), speakers=2) == []

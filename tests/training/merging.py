@@ -8,7 +8,9 @@ Every label comes from how the programmes were mixed.
 
 import argparse
 import tempfile
+from collections import defaultdict
 from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +19,11 @@ from sklearn.linear_model import LogisticRegression
 import earmark
 from earmark.analysis.speakers import clips
 from earmark.analysis.speakers.adapted import gather_evidence
-from earmark.analysis.speakers.groups import agglomerate
+from earmark.analysis.speakers.groups import Groups, agglomerate
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
-from earmark.model import Job, Span
+from earmark.analysis.speakers.pieces import cut
+from earmark.model import Job
 from earmark.workflows.segment.detector import choose_detector
 from tests.benchmarks.programmes import studios
 from tests.support import CORPUS, write
@@ -29,34 +32,47 @@ from tests.support import CORPUS, write
 LOWEST_ODDS = -1.0
 
 
+@dataclass
+class TrueGroups(Groups):
+    """With each group's steps of `talk` by each true speaker. A group that has been absorbed has none."""
+
+    talk: np.ndarray
+
+    def absorb(self, one, other):
+        super().absorb(one, other)
+        self.talk[one] += self.talk[other]
+        self.talk[other] = 0
+
+
 def prepared(recording, turns, detector):
-    """The programme's sure groups, its scales, and each group's steps of each true speaker."""
-    listener = detector.listener(recording)
-    evidence = gather_evidence(recording.mel, listener, 45, Job())
+    evidence = gather_evidence(recording.mel, detector.listener(recording), 45, Job())
     known = np.full(len(evidence.speech), NOBODY)
-    labels, groups, scales = clips.sure_groups(evidence, recording.mfcc, known, listener, Job())
-    names = sorted({who for *_, who in turns})
-    talk = np.zeros((len(groups) + 1, len(names)))
+    pieces = cut(evidence, slice(0, len(known)), known)
+    groups, scales = clips.describe(pieces, evidence, recording.mfcc, known)
+    talk = defaultdict(float)
     for start, end, who in turns:
-        np.add.at(talk[:, names.index(who)], labels[GRID.frames(Span.from_seconds(start, end))], 1)
-    return groups, scales, talk[:-1]
+        talk[who] += np.diff(pieces.clip(start * GRID.per_second, end * GRID.per_second))[:, 0]
+    return TrueGroups(**vars(groups), talk=np.stack(list(talk.values()), axis=1)), scales
 
 
-def decisions(groups, scales, talk):
+def decisions(groups, scales):
     """For the pairs met while merging: their clues, whether they are one voice, and how much that matters."""
-    found = []
-    for count in range(len(groups), 1, -1):
-        homes, merged = agglomerate(deepcopy(groups), scales.odds, above=LOWEST_ODDS, fewest=count)
-        if len(merged) > count:
-            break
-        shares = (np.arange(count)[:, None] == homes) @ talk
-        pure = shares.max(axis=1) > 0.6 * shares.sum(axis=1)
-        pairs = np.argwhere(np.triu(np.outer(pure, pure), 1))
-        clues = np.stack(np.broadcast_arrays(*scales.clues(merged, np.arange(count)).values()), axis=-1)
-        shorter, longer = np.sort(merged.seconds[pairs], axis=1).T
-        weights = shorter.clip(max=8) * np.sqrt(longer.clip(max=16)) / count**2
-        found.append((clues[*pairs.T], np.equal(*shares.argmax(axis=1)[pairs.T]), weights))
-    return found
+    met = []
+
+    def judge(groups, rows):
+        talk, seconds, every = groups.talk, groups.seconds, np.arange(len(groups))
+        pure, speakers = talk.max(axis=1) > 0.6 * talk.sum(axis=1), talk.argmax(axis=1)
+        # At first, all rows are judged, so that each pair would come twice.
+        new = rows[:, None] < every if len(rows) > 1 else rows[:, None] != every
+        pairs = new & pure[rows, None] & pure
+        clues = np.stack(np.broadcast_arrays(*scales.clues(groups, rows).values()), axis=-1)
+        shorter, longer = np.minimum.outer(seconds[rows], seconds), np.maximum.outer(seconds[rows], seconds)
+        weights = shorter.clip(max=8) * np.sqrt(longer.clip(max=16)) / talk.any(axis=1).sum()
+        met.append((clues[pairs], (speakers[rows, None] == speakers)[pairs], weights[pairs]))
+        return scales.odds(groups, rows)
+
+    agglomerate(deepcopy(groups), judge, above=LOWEST_ODDS)
+    return met
 
 
 def main():

@@ -53,7 +53,7 @@ def segment_adapted(
         labels = corrected(evidence, painted(lessons.earlier, named.voices, count), given.known)
     else:
         if count <= LONGEST_CLIP:
-            labels = group_clip(evidence, mfcc, given, listener, job.part(0.6, 0.85))
+            labels = group_clip(evidence, mfcc, given, job.part(0.6, 0.85))
         else:
             auditions = 3 + windows // 4 if lessons.examples else _AUDITIONS
             labels = group_programme(
@@ -75,14 +75,13 @@ def segment_adapted(
 
     names = named.speakers(lessons, evidence, labels)
     curves = {names[number]: curve for number, curve in decoding.curves.items() if number in names}
-    first, margins = np.where(sound == NOBODY, labels, NOBODY - 1), decoding.margins
-    first = bridged(first, gap=np.where(evidence.votes.covered, _PAUSE, _PAUSE_WITHOUT_DETECTOR))
-    models = dict(decoding.mixtures)
+    first, margins, models = labels.copy(), decoding.margins, dict(decoding.mixtures)
     for number, name in enumerate(named.sounds):
-        label, steps = 1 + max(names, default=0), sound == number
+        label, steps = 1 + max([*names, *models], default=0), sound == number
         names[label], models[label] = name, sound_models[number]
         first[steps], margins[steps] = label, ratios[steps, number]
         curves[name] = ratios[::pool, number].clip(min=-3)
+    first = bridged(first, gap=np.where(evidence.votes.covered, _PAUSE, _PAUSE_WITHOUT_DETECTOR))
     second = np.where(masked, run_on(labels, masked), decoding.second)
     turns = make_turns(Labelling(first, second, margins), names, Frames(mfcc, background, models))
     return Segmentation(

@@ -4,19 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from earmark.analysis.speakers.groups import Groups
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import runs
 from earmark.analysis.speakers.windows import HOP, Listener, at_one_level
 from earmark.analysis.threads import spread
 from earmark.model import Job
 
-# The last two kinds of a group's links: the weighted log odds of its auditions, and their weights.
-ODDS, AUDITIONED = -2, -1
-
 # In steps.
 _EXCERPT = 100
-_LEAST_SPEECH, _LEAST_SECONDS = 0.2, 0.8
+_LEAST_SPEECH = 0.2
 # Without a pause between two excerpts, the detector more often takes them for one voice.
 _BREATH = np.zeros(4800, np.float32)
 # The detector's frames at each end of an excerpt that are not counted.
@@ -69,16 +65,3 @@ def audition(listener: Listener, labels: np.ndarray, pairs: np.ndarray, job: Job
 
     excerpts = _excerpts(listener, labels, np.unique(pairs).tolist(), job)
     return np.array(spread(hear_pair, range(len(pairs))), np.float32)
-
-
-def link_by_auditions(
-    groups: Groups, labels: np.ndarray, listener: Listener, merits: np.ndarray, *, most: int, job: Job
-) -> None:
-    """Of the pairs with finite `merits`, in log odds, hear those that have most and would move most talk."""
-    pairs = np.argwhere(np.triu(np.isfinite(merits), 1))
-    pairs = pairs[groups.seconds[pairs].min(axis=1) >= _LEAST_SECONDS]
-    worth = merits[*pairs.T] + np.log(groups.seconds[pairs].min(axis=1))
-    pairs = pairs[np.argsort(-worth, kind="stable")[:most]]
-    weights = (groups.seconds[pairs] * GRID.per_second / _EXCERPT).clip(max=1).prod(axis=1)
-    for kind, values in ((ODDS, weights * audition(listener, labels, pairs, job)), (AUDITIONED, weights)):
-        groups.links[kind][*pairs.T] = groups.links[kind].T[*pairs.T] = values

@@ -8,46 +8,43 @@ from typing import Self
 
 import numpy as np
 
-from earmark.analysis.speakers.auditions import AUDITIONED, ODDS, link_by_auditions
 from earmark.analysis.speakers.background import FRAMES_IN_STEP
 from earmark.analysis.speakers.groups import (
     FLOW,
     Given,
     Groups,
     agglomerate,
-    all_margins,
     by_step,
     from_pieces,
-    renumbered,
     speaker_numbers,
 )
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.pieces import Evidence, cut, unit
-from earmark.analysis.speakers.windows import Listener
+from earmark.analysis.speakers.windows import Votes
 from earmark.model import Job
 
 # In steps: four minutes.
 LONGEST_CLIP = 6000
 # Of each of `Scales.clues`.
 WEIGHTS = {
-    "voice distance": -1.8,
-    "voice likeness": 3.74,
-    "colour distance": -0.75,
-    "scatter": 3.9,
-    "shorter": -0.7,
-    "longer": -0.39,
-    "flow": 4.77,
-    "heard apart": -2.6,
-    "audition": 0.1,
-    "constant": 9.59,
+    "voice distance": -1.4,
+    "voice likeness": 4.85,
+    "colour distance": -0.63,
+    "scatter": 1.99,
+    "shorter": -0.74,
+    "longer": -0.16,
+    "flow": 3.74,
+    "heard apart": -1.47,
+    "constant": 4.09,
 }
 
-# Log odds: of merging before any audition, of the least likely pair to get one, and for having an example.
-_SURE, _DOUBT, _EXPECTED = 2.5, -3.0, 1.0
-_AUDITIONS = 24
-# Kinds of link, after `FLOW` and before those of auditions.
-_TOGETHER, _APART, _KINDS = 1, 2, 5
+# Log odds for having an example, and so being known to be there.
+_EXPECTED = 0.5
+# And for all pairs: unscripted voices vary more than read ones, so they are more often split by mistake.
+_LEANING = 0.3
+# Kinds of link, after `FLOW`.
+_TOGETHER, _APART, _KINDS = range(1, 4)
 # How much a voice's vector varies within a piece in most recordings, and the pieces that this counts as.
 _USUAL_SCATTER, _USUAL_PIECES = 0.09, 4
 # The pieces that it takes to half trust in which directions it varies.
@@ -100,15 +97,13 @@ class Scales:
             "longer": np.log(longer.clip(max=30)),
             "flow": links[FLOW] / (shorter + 1),
             "heard apart": links[_APART] / (links[_TOGETHER] + links[_APART] + 2),
-            # The detector leans towards hearing one voice.
-            "audition": (links[ODDS] - 2 * links[AUDITIONED]) / (links[AUDITIONED] + 0.5),
             "constant": 1.0,
         }
 
     def odds(self, groups: Groups, rows: np.ndarray) -> np.ndarray:
         named = groups.names != NOBODY
         odds = sum(WEIGHTS[name] * clue for name, clue in self.clues(groups, rows).items())
-        return odds + _EXPECTED * (named[rows, None] | named)
+        return odds + _LEANING + _EXPECTED * (named[rows, None] | named)
 
 
 def _whitening(covariance: np.ndarray) -> np.ndarray:
@@ -119,46 +114,37 @@ def _distances(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return ((points[rows, None] - points) ** 2).sum(axis=2)
 
 
-def sure_groups(
-    evidence: Evidence, mfcc: np.ndarray, known: np.ndarray, listener: Listener | None, job: Job
-) -> tuple[np.ndarray, Groups, Scales] | None:
-    """Each step's group once all that is surely one voice is merged, with the doubtful pairs auditioned."""
-    count, whole = len(known), slice(0, len(known))
-    if not len(pieces := cut(evidence, whole, known)):
-        return None
-    frames = np.arange(FRAMES_IN_STEP * count).clip(max=len(mfcc) - 1).reshape(count, -1)
-    cepstra, voice = mfcc[frames, 1:].mean(axis=1, dtype=np.float32), evidence.vectors(whole)
+def describe(
+    pieces: np.ndarray, evidence: Evidence, mfcc: np.ndarray, known: np.ndarray
+) -> tuple[Groups, Scales]:
+    """Each piece as a group, whose vector sums its steps' voices and then their MFCC."""
+    frames = np.arange(FRAMES_IN_STEP * len(known)).clip(max=len(mfcc) - 1).reshape(len(known), -1)
+    cepstra, voice = mfcc[frames, 1:].mean(axis=1, dtype=np.float32), evidence.vectors(slice(None))
     scales = Scales.measure(pieces, voice, cepstra[evidence.speech])
     cepstra = (cepstra - cepstra[evidence.speech].mean(axis=0)) * evidence.alone[:, None]
     groups = from_pieces(pieces, np.hstack([voice, cepstra]), known, kinds=_KINDS)
-    _link_by_windows(groups, pieces, evidence)
-    homes, groups = agglomerate(groups, scales.odds, above=_SURE)
-    labels = by_step(pieces, homes, count)
-    if listener:
-        margins = all_margins(groups, scales.odds)
-        merits = np.where(margins > _DOUBT, margins.clip(max=1), -np.inf)
-        link_by_auditions(groups, labels, listener, merits, most=_AUDITIONS, job=job)
-    return labels, groups, scales
+    _link_by_windows(groups, by_step(pieces, np.arange(len(pieces)), len(known)), evidence.votes)
+    return groups, scales
 
 
-def _link_by_windows(groups: Groups, pieces: np.ndarray, evidence: Evidence) -> None:
-    """In seconds squared, how much the detector's windows hear two pieces as one voice, and as two."""
-    for window, share in zip(evidence.votes.windows, evidence.votes.shares, strict=True):
-        heard = np.cumsum(np.pad(window.alone * np.sqrt(share)[:, None], ((1, 0), (0, 0))), axis=0)
-        inside = (pieces - window.first).clip(0, len(share))
-        voices = (heard[inside[:, 1]] - heard[inside[:, 0]]) / GRID.per_second
-        groups.links[_TOGETHER] += (together := voices @ voices.T)
-        groups.links[_APART] += np.outer(voices.sum(axis=1), voices.sum(axis=1)) - together
+def _link_by_windows(groups: Groups, labels: np.ndarray, votes: Votes) -> None:
+    """In seconds squared, how much the detector's windows hear two groups as one voice, and as two."""
+    for window, share in zip(votes.windows, votes.shares, strict=True):
+        present = np.setdiff1d(own := labels[window.steps], [NOBODY])
+        voices = (present[:, None] == own) * np.sqrt(share) @ window.alone / GRID.per_second
+        together, pairs = voices @ voices.T, np.ix_(present, present)
+        groups.links[_TOGETHER][pairs] += together
+        groups.links[_APART][pairs] += np.outer(voices.sum(axis=1), voices.sum(axis=1)) - together
 
 
-def group_clip(
-    evidence: Evidence, mfcc: np.ndarray, given: Given, listener: Listener | None, job: Job
-) -> np.ndarray:
+def group_clip(evidence: Evidence, mfcc: np.ndarray, given: Given, job: Job) -> np.ndarray:
     """A speaker or `NOBODY` for each step."""
     job.progress(0, "Grouping the voices")
-    if not (found := sure_groups(evidence, mfcc, given.known, listener, job)):
+    if not len(pieces := cut(evidence, slice(0, len(given.known)), given.known)):
         return given.known.copy()
-    labels, groups, scales = found
+    groups, scales = describe(pieces, evidence, mfcc, given.known)
     homes, groups = agglomerate(groups, scales.odds, fewest=given.wanted)
     least = min(_LEAST_SECONDS, *np.sort(groups.seconds)[-given.wanted :])
-    return renumbered(labels, speaker_numbers(groups, groups.seconds >= least, given.named)[homes])
+    return by_step(
+        pieces, speaker_numbers(groups, groups.seconds >= least, given.named)[homes], len(given.known)
+    )

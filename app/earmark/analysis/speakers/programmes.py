@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from earmark.analysis.speakers.auditions import AUDITIONED, ODDS, link_by_auditions
+from earmark.analysis.speakers.auditions import audition
 from earmark.analysis.speakers.background import Background, thinned
 from earmark.analysis.speakers.groups import (
     FLOW,
@@ -39,8 +39,8 @@ _MIXTURE, _EVEN_FIT, _MODELLED, _MIXTURE_PATIENCE = 0.7, 0.25, 30, 250
 # For a voice that has an example, and so is known to be there.
 _EXPECTED = 0.03
 
-# Kinds of link, after `FLOW` and before those of auditions: the weighted fits of mixtures, and their weights.
-_FIT, _FITTED, _KINDS = 1, 2, 5
+# Kinds of link, after `FLOW`: weighted fits of mixtures and their weights, and the same of auditions.
+_FIT, _FITTED, _ODDS, _AUDITIONED, _KINDS = range(1, 6)
 _LEAST_SECONDS = 1.5
 # In long talk a speaker needs these seconds, or half as many if `_STRAY` under the threshold with all others.
 _SCRAP_SECONDS, _STRAY = 9, 0.25
@@ -66,10 +66,7 @@ def group_programme(
     groups.links = np.pad(groups.links, ((0, _KINDS - 1), (0, 0), (0, 0)))
     _link_by_mixtures(groups, labels, mfcc, background, job)
     if listener:
-        margins = all_margins(groups, _tried_margins)
-        doubtful = (margins > -_DOUBT) & (groups.links[_FITTED] < 4 * _MIXTURE_PATIENCE)
-        merits = np.where(doubtful, 10 * margins.clip(max=0.05), -np.inf)
-        link_by_auditions(groups, labels, listener, merits, most=auditions, job=job.part(0.3, 1))
+        _link_by_auditions(groups, labels, listener, auditions, job.part(0.3, 1))
     homes, groups = agglomerate(groups, _tried_margins)
     return renumbered(labels, speaker_numbers(groups, _worth_keeping(groups), given.named)[homes])
 
@@ -91,7 +88,7 @@ def _margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
 def _tried_margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
     """An audition hears a few seconds, so it gives way to a mixture that has learnt from many."""
     links = groups.links[:, rows]
-    heard = _AUDITION * (links[ODDS] - _EVEN_ODDS * links[AUDITIONED]) / (links[AUDITIONED] + 0.1)
+    heard = _AUDITION * links[_ODDS] / (links[_AUDITIONED] + 0.1)
     tried = (_MIXTURE * links[_FIT] + _MIXTURE_PATIENCE * heard) / (links[_FITTED] + _MIXTURE_PATIENCE)
     return _margins(groups, rows) + tried
 
@@ -173,6 +170,19 @@ def _link_by_mixtures(
                 groups.links[kind, small, large] = groups.links[kind, large, small] = value
 
     spread(link, np.flatnonzero(seconds >= _MODELLED).tolist())
+
+
+def _link_by_auditions(groups: Groups, labels: np.ndarray, listener: Listener, most: int, job: Job) -> None:
+    """Of the pairs whose merging the detector could decide, it hears those that matter most."""
+    margins = all_margins(groups, _tried_margins)
+    pairs = np.argwhere(np.triu((margins > -_DOUBT) & (groups.links[_FITTED] < 4 * _MIXTURE_PATIENCE), 1))
+    pairs = pairs[groups.seconds[pairs].min(axis=1) >= 1]
+    worth = margins[*pairs.T].clip(max=0.05) + 0.1 * np.log(groups.seconds[pairs].min(axis=1))
+    pairs = pairs[np.argsort(-worth, kind="stable")[:most]]
+    weights = (groups.seconds[pairs] / 4).clip(max=1).prod(axis=1)
+    odds = audition(listener, labels, pairs, job) - _EVEN_ODDS
+    for kind, values in ((_ODDS, weights * odds), (_AUDITIONED, weights)):
+        groups.links[kind][*pairs.T] = groups.links[kind].T[*pairs.T] = values
 
 
 def _worth_keeping(groups: Groups) -> np.ndarray:

@@ -19,7 +19,7 @@ _MEMBERS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 
 # Its frames are so many samples apart.
 HOP = 270
 _FIRST_SECONDS, _HOP_SECONDS = 495.5 / 16_000, HOP / 16_000
-_CLOSEST = 25
+_CLOSEST = 50
 _SHORTEST = 50
 _BATCH = 4
 _CHANGE_REACH = 6

@@ -80,6 +80,13 @@ class Cast(QObject):
             rows.append(Talk(name, int(length), len(own)))
         return rows
 
+    def by_doubt(self) -> list[int]:
+        """The ids of the proposed turns: the least certain first, and of equals the longest."""
+        store, columns = self._store, self._store.contents.columns
+        slots = store.slots(store.viewed, TIER, decided=False)
+        order = np.lexsort((columns.start[slots] - columns.end[slots], columns.score[slots]))
+        return list(columns.id[slots[order]].tolist())
+
     def choose(self, names: list[str]) -> None:
         if names != self.chosen:
             self.chosen = names

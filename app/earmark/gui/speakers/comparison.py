@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from earmark.gui.exchange import choose_import
 from earmark.gui.speakers.strips import Strip, StripLane
+from earmark.gui.theme import Colours
 from earmark.model import SECOND, Annotation, Job, Span, Status, Tier
 from earmark.model.speakers import TIER
 
@@ -24,6 +25,8 @@ ERRORS = {
     "false alarm": ("accent", Qt.BrushStyle.DiagCrossPattern),
 }
 _JOB = "speakers.compare"
+# A shorter error is not worth listening to.
+_AUDIBLE = SECOND // 10
 
 
 class Comparer(QObject):
@@ -65,20 +68,28 @@ class Comparer(QObject):
 
     def keep_run(self) -> None:
         """Copy the turns as they are to a tier of their own, which no run changes."""
-        store = self._store
-        used = self.tiers()
+        store, used, turns = self._store, self.tiers(), self._turns(TIER)
         name = next(name for number in count(1) if (name := f"{TIER} (run {number})") not in used)
-        turns = [replace(turn, tier=name, status=Status.ACCEPTED) for turn in self._turns(TIER)]
-        with store.step("Keep This Run"):
-            self._add_hidden(name)
-            kept = store.add(turns)
-        if kept:
-            self._window.messages.info(f"Kept these turns on the tier {name}, to compare with the next run.")
+
+        def work(_: Job) -> list[Annotation]:
+            return [replace(turn, tier=name, status=Status.ACCEPTED) for turn in turns]
+
+        def done(copies: list[Annotation]) -> None:
+            with store.step("Keep This Run"):
+                self._add_hidden(name)
+                kept = store.add(copies)
+            if kept:
+                self._window.messages.info(
+                    f"Kept these turns on the tier {name}, to compare with the next run."
+                )
+
+        self._window.jobs.start("speakers.keep_run", "Keeping this run", work, on_done=done, tied=True)
 
     def next_error(self) -> None:
         if not self.outcome or not self.outcome.errors:
             return
         view, errors = self._window.view, self.outcome.errors
+        errors = [error for error in errors if error[0].length >= _AUDIBLE] or errors
         after = view.selection.end if view.selection else view.playhead
         span, kind = next((error for error in errors if error[0].start >= after), errors[0])
         self._window.go_to(view.name, span, select=True, play=True)
@@ -112,40 +123,43 @@ class Comparer(QObject):
             self._show(None, [])
             return
         reference, result, collar = self._turns(self.reference), self._turns(self.result), self.collar
+        colours = {label: self._store.colour(self.result, label) for label in {turn.label for turn in result}}
+        palette = self._window.theme.colours
 
-        def work(_: Job) -> "Comparison":
+        def work(_: Job) -> tuple["Comparison", list[Strip]]:
             from earmark.workflows.evaluate import compare
 
-            return compare(reference, result, collar=collar)
+            outcome = compare(reference, result, collar=collar)
+            return outcome, _strips(outcome, reference, result, colours, palette)
 
-        def done(outcome: "Comparison") -> None:
-            self._show(outcome, self._strips(outcome, reference, result))
-
-        self._window.jobs.start(_JOB, "Comparing", work, on_done=done, quiet=True, tied=True)
-
-    def _strips(
-        self, outcome: "Comparison", reference: list[Annotation], result: list[Annotation]
-    ) -> list[Strip]:
-        """A reference speaker has the colour of the result's speaker who is paired with them."""
-        spans: dict[tuple[int, str], list[Span]] = defaultdict(list)
-        for row, marks in ((0, reference), (2, result)):
-            for mark in marks:
-                spans[row, mark.label].append(mark.span)
-        partners, palette = (
-            {true: found for found, true in outcome.pairing.items()},
-            self._window.theme.colours,
+        self._window.jobs.start(
+            _JOB, "Comparing", work, on_done=lambda found: self._show(*found), quiet=True, tied=True
         )
-        strips = []
-        for (row, label), own in spans.items():
-            partner = label if row else partners.get(label)
-            colour = palette.muted if partner is None else self._store.colour(self.result, partner)
-            strips.append(Strip.of(row, label, colour, own))
-        for kind, (colour, pattern) in reversed(ERRORS.items()):
-            errors = [span for span, other in outcome.errors if other == kind]
-            strips.append(Strip.of(1, "", getattr(palette, colour), errors, pattern))
-        return strips
 
     def _show(self, outcome: "Comparison | None", strips: list[Strip]) -> None:
         self.outcome = outcome
         self.lane.set_strips(strips)
         self.changed.emit()
+
+
+def _strips(
+    outcome: "Comparison",
+    reference: list[Annotation],
+    result: list[Annotation],
+    colours: dict[str, str],
+    palette: Colours,
+) -> list[Strip]:
+    """`colours` are of the result's speakers. A reference speaker has that of the one paired with them."""
+    spans: dict[tuple[int, str], list[Span]] = defaultdict(list)
+    for row, marks in ((0, reference), (2, result)):
+        for mark in marks:
+            spans[row, mark.label].append(mark.span)
+    paired = {true: colours[found] for found, true in outcome.pairing.items()}
+    strips = [
+        Strip.of(row, label, colours[label] if row else paired.get(label, palette.muted), own)
+        for (row, label), own in spans.items()
+    ]
+    for kind, (colour, pattern) in reversed(ERRORS.items()):
+        errors = [span for span, other in outcome.errors if other == kind]
+        strips.append(Strip.of(1, "", getattr(palette, colour), errors, pattern))
+    return strips

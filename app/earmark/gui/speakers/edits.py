@@ -107,16 +107,15 @@ class Edits:
 
     def next_doubtful(self) -> None:
         """Each press goes to the next in order of doubt. What the user has decided is not in doubt."""
-        turns = sorted(self._cast.turns(decided=False), key=lambda turn: (turn.score or 0, -turn.span.length))
-        if not turns:
+        if not (ids := self._cast.by_doubt()):
             self._window.messages.info("No turn is left to check.")
             return
-        ids = [turn.id for turn in turns]
         current = self._store.current
         visited = current and current.id in ids and current.id == self._last_doubtful
         place = (ids.index(self._last_doubtful) + 1) % len(ids) if visited else 0
         self._last_doubtful = ids[place]
-        self._store.reveal(turns[place], play=True)
+        if turn := self._store.mark(ids[place]):
+            self._store.reveal(turn, play=True)
         self._window.messages.info(f"Turn {place + 1:,} of {len(ids):,}, from the least certain.")
 
     def _all_of(self, name: str) -> list[Annotation]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from earmark.gui.speakers.cast import Cast
@@ -28,7 +28,8 @@ class Speakers(QObject):
         self.likelihoods, self.comparer = Likelihoods(window), Comparer(window)
         self.part = window.add_panel("Speakers", self._build, order=30)
         self.voices: list[str] = []
-        self.runs.finished.connect(self.likelihoods.take)
+        # Queued, since saving a long recording's turns has just held the window up.
+        self.runs.finished.connect(self.likelihoods.take, Qt.ConnectionType.QueuedConnection)
         self.runs.searched.connect(self._list_turns)
         for signal in (self.cast.chosen_changed, self.comparer.changed):
             signal.connect(window.commands.refresh)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PySide6.QtCore import QObject
 
 from earmark.analysis.speakers.turns import Segmentation, sign_turns
 from earmark.gui.speakers.strips import Strip, StripLane
@@ -20,10 +21,11 @@ _JOB = "speakers.likelihoods"
 _LEAST_SHARE = 0.25
 
 
-class Likelihoods:
+class Likelihoods(QObject):
     """Curves belong to the turns that they explain, so they follow a new name, an undo and a reopening."""
 
     def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
         self._window, self._store = window, window.marks
         self.wanted = True
         self.curves = ScoreLane(window.view, window.theme, "Likelihood")

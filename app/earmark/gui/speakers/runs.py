@@ -53,9 +53,12 @@ class Runs(QObject):
     def find_everywhere(self, voices: Mapping[str, bytes] | None = None) -> None:
         """In each of the project's recordings, with its own examples and these kept voices."""
         store, run = self._store, object()
-        sources = [entry.source for entry in store.recordings()]
         settings = Settings() if voices else replace(self.settings)
         examples = _teaching(store.marks(tier=TIER, decided=True))
+        # Where the user has named these voices already, a fresh run could only undo their work on the rest.
+        named = {(mark.recording, mark.label) for mark in examples}
+        settled = {path for path, _ in named if voices and all((path, name) in named for name in voices)}
+        sources = [entry.source for entry in store.recordings() if str(entry.source.path) not in settled]
 
         def work(plan: Callable[..., "Plan"], job: Job) -> list[tuple[str, list[Annotation]]]:
             from earmark.workflows.batch import each_source
@@ -75,7 +78,8 @@ class Runs(QObject):
                 " or ".join(voices) if voices and len(voices) < 3 else "a kept voice" if voices else "speech"
             )
             heard = sum(any(not voices or m.label in voices for m in marks) for _, marks in found)
-            self._window.messages.info(f"Found {sought} in {heard:,} of {counted(len(found), 'recording')}.")
+            searched = counted(len(found) + len(settled), "recording")
+            self._window.messages.info(f"Found {sought} in {heard + len(settled):,} of {searched}.")
             self.searched.emit(min(voices) if voices and len(voices) == 1 else None)
 
         self._start(settings, work, done, take)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter
 
 from earmark.gui.theme import Theme
@@ -55,6 +55,7 @@ class StripLane(Lane):
     def paint(self, painter: QPainter, scale: Scale) -> None:
         metrics, taken = self.fontMetrics(), np.zeros((max(1, len(self._rows)), scale.width + 1), bool)
         names = []
+        painter.setPen(Qt.PenStyle.NoPen)
         for strip in self.strips:
             colour, top = QColor(strip.colour), 3 + _ROW * strip.row
             shown = strip.edges[(strip.edges[:, 1] > scale.span.start) & (strip.edges[:, 0] < scale.span.end)]
@@ -64,13 +65,13 @@ class StripLane(Lane):
             depth -= np.bincount(np.maximum(right, left + 1), minlength=scale.width + 2)
             ends = np.flatnonzero(np.diff(np.cumsum(depth) > 0, prepend=False)).reshape(-1, 2)
             colour.setAlphaF(0.55 if strip.name else 1)
-            for first, stop in ends.tolist():
-                box = QRectF(first, top, stop - first, _ROW - 3)
-                painter.fillRect(box, QBrush(colour, strip.pattern))
-                width = metrics.horizontalAdvance(strip.name) + 8
-                if strip.name and width <= stop - first and not taken[strip.row, first : first + width].any():
+            painter.setBrush(QBrush(colour, strip.pattern))
+            painter.drawRects([QRect(first, top, stop - first, _ROW - 3) for first, stop in ends.tolist()])
+            width = metrics.horizontalAdvance(strip.name) + 8
+            for first, _ in ends[ends[:, 1] - ends[:, 0] >= width].tolist() if strip.name else ():
+                if not taken[strip.row, first : first + width].any():
                     taken[strip.row, first : first + width] = True
-                    names.append((box.adjusted(4, 0, 0, 0), strip.name))
+                    names.append((QRect(first + 4, top, width, _ROW - 3), strip.name))
         painter.setPen(QColor(self.colours.text))
         for box, name in names:
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, name)
