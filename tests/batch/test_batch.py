@@ -78,7 +78,7 @@ def test_a_path_that_cannot_even_be_looked_at_stops_nothing(folder):
 
 
 @pytest.mark.skipif(CORES < 2, reason="needs two cores")
-def test_large_compressed_files_are_indexed_in_processes_of_their_own(folder, monkeypatch):
+def test_large_compressed_files_are_indexed_by_helpers(folder, monkeypatch):
     earmark.index(folder)
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, (3_000_000, 2))
     path = write(folder / "large.flac", noise, 48_000, subtype="PCM_24")

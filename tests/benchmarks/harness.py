@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -68,9 +68,13 @@ def seconds_for(work, repeats=3):
 
 
 def own_memory(process=None):
-    """Megabytes resident, mapped files aside."""
-    memory = (process or psutil.Process()).memory_info()
-    return (memory.rss - getattr(memory, "shared", 0)) / 1e6
+    """Megabytes resident in a process and its helpers, mapped files aside."""
+    process, total = process or psutil.Process(), 0
+    for each in (process, *process.children()):
+        with suppress(psutil.NoSuchProcess):
+            memory = each.memory_info()
+            total += memory.rss - getattr(memory, "shared", 0)
+    return total / 1e6
 
 
 def run_measured(command):
@@ -81,7 +85,7 @@ def run_measured(command):
     ) as child:
 
         def watch():
-            while not ended.wait(0.02):
+            while not ended.wait(0.05):
                 try:
                     peak[0] = max(peak[0], own_memory(child))
                 except psutil.Error:

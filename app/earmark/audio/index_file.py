@@ -111,7 +111,7 @@ def _checked(identity: tuple[object, ...]) -> list[bool]:
     return []
 
 
-def load_index(path: Path) -> tuple[Facts, Mapping[str, np.ndarray]] | None:
+def load_index(path: Path, *, check: bool = True) -> tuple[Facts, Mapping[str, np.ndarray]] | None:
     """None if the index is missing or damaged."""
     try:
         with path.open("rb") as file:
@@ -120,7 +120,7 @@ def load_index(path: Path) -> tuple[Facts, Mapping[str, np.ndarray]] | None:
     except OSError:
         return None
     checked = _checked((str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    if not checked or status.st_size < _MAP_FROM_BYTES:
+    if check and (not checked or status.st_size < _MAP_FROM_BYTES):
         if xxhash.xxh3_64_digest(contents[:-8]) != contents[-8:]:
             return None
         checked[:] = [True]

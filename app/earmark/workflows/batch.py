@@ -7,14 +7,12 @@ from functools import partial
 from typing import TypeVar
 
 from earmark.analysis.threads import spread
-from earmark.audio.recording import Recording
 from earmark.model import Annotation, EarmarkError, Job, Source, UsageError
 from earmark.workflows import remembered
-from earmark.workflows.index_process import open_in_batch
+from earmark.workflows.apart import Analysis, open_in_batch
 from earmark.workflows.recordings import cached_recording, current_key
 
 Result = TypeVar("Result")
-Analysis = Callable[[Recording, Job], list[Annotation]]
 
 _INDEXING_SHARE = 0.8
 

@@ -18,10 +18,10 @@ from earmark.analysis.features.indexed import MEL_GRID
 from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
+from earmark.workflows.apart import open_in_batch
 from earmark.workflows.batch import each_source
 from earmark.workflows.families import IN_MUSIC, TIER, named_families
 from earmark.workflows.find import search
-from earmark.workflows.index_process import open_in_batch
 from earmark.workflows.queries import cut_jingle, jingle_clip
 from earmark.workflows.recordings import cached_recording, open_recording
 

@@ -21,6 +21,7 @@ from earmark.audio.recording import Recording
 from earmark.model import Annotation, FrameGrid, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
 from earmark.model.search import THRESHOLD, TIER
+from earmark.workflows.apart import with_helpers
 from earmark.workflows.batch import mark_each
 from earmark.workflows.queries import (
     NamedClips,
@@ -85,9 +86,7 @@ def find(
     sources = find_sources(paths, track=track, channel=channel)
     clips = usable_clips(gather(queries, sources), Span.from_seconds(*span) if span else None, job)
     remember = _fingerprint(clips, method, threshold)
-    return mark_each(
-        sources, _Finder(clips, method, threshold), job=job, remember=remember, scheduler=scheduler
-    )
+    return _Finder(clips, method, threshold).in_each(sources, job, scheduler, remember)
 
 
 def search(
@@ -103,7 +102,7 @@ def search(
     job = job or Job()
     _check_settings(method, threshold)
     finder = _Finder(usable_clips(jingles, None, job), method, threshold)
-    return mark_each(list(sources), finder, job=job, scheduler=scheduler)
+    return finder.in_each(list(sources), job, scheduler)
 
 
 def search_selection(
@@ -119,7 +118,7 @@ def search_selection(
     """`search` for a span of `recording`, whose original may be offline."""
     _check_settings(method, threshold)
     finder = _Finder([(name, selection_clip(recording, span, name))], method, threshold)
-    return mark_each(list(sources), finder, job=job)
+    return finder.in_each(list(sources), job)
 
 
 def preview(recording: Recording, span: Span, *, job: Job | None = None) -> list[Annotation]:
@@ -143,7 +142,7 @@ def bic_curve(
 
 
 class _Finder:
-    """The analysis that a batch runs on each recording. It pickles, for a cluster."""
+    """The analysis that a batch runs on each recording. It pickles, for helpers and clusters."""
 
     def __init__(self, clips: NamedClips, method: str, threshold: float) -> None:
         self._names = [name for name, _ in clips]
@@ -152,6 +151,18 @@ class _Finder:
         self._search = (
             published.PublishedSearch(bare, _WINDOWS[method]) if method in _WINDOWS else VerifiedSearch(bare)
         )
+
+    def in_each(
+        self,
+        sources: list[Source],
+        job: Job | None,
+        scheduler: str | None = None,
+        remember: str | None = None,
+    ) -> list[Annotation]:
+        # The published method's kernels release the GIL.
+        alone = scheduler or self._method in _WINDOWS
+        analyse = self if alone else with_helpers(self, among=len(sources))
+        return mark_each(sources, analyse, job=job, remember=remember, scheduler=scheduler)
 
     def __call__(self, recording: Recording, job: Job, *, listen: bool = True) -> list[Annotation]:
         searched = index_arrays(recording)

@@ -37,6 +37,12 @@ def _cached(source: Source, key: str | None) -> Recording | None:
     return Recording(source, key, *loaded)
 
 
+def checked_elsewhere(source: Source, key: str) -> Recording | None:
+    """The recording that another process has just opened, and whose index it has checked."""
+    loaded = load_index(cache_path(source, key, "index"), check=False)
+    return Recording(source, key, *loaded) if loaded else None
+
+
 def current_key(source: Source) -> str | None:
     """The key without reading the file. An original that is offline keeps the key that it last had."""
     return identity.known_key(source.path) if os.path.exists(source.path) else identity.last_key(source.path)

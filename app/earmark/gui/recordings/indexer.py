@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from earmark.audio.recording import Recording
     from earmark.gui.window import MainWindow
 
-_CHECK, _RECHECK, _INDEX, _READ_AHEAD = "check indexes", "recheck indexes", "index", "read indexes"
+_CHECK, _RECHECK, _INDEX, _PREPARE = "check indexes", "recheck indexes", "index", "prepare"
 _MOST_READ_AHEAD, _MOST_BYTES_READ_AHEAD = 200, 10**9
 # Past this share of the cache's cap, one more index would only push out another.
 _FULL = 0.95
@@ -49,10 +49,13 @@ def _already_indexed(choices: list[Choice], job: Job) -> list[Choice]:
     return [choice for choice in choices if has_index(_source(choice))]
 
 
-def _read_ahead(choices: list[Choice], job: Job) -> None:
-    """An index is read whole and checked on first use, which would double the time of the first search."""
+def _prepare_search(choices: list[Choice], among: int, job: Job) -> None:
+    """Start the helpers, and read and check the indexes. Otherwise the first search would wait for both."""
+    from earmark.workflows import apart, helpers
     from earmark.workflows.recordings import cached_recording
 
+    if among >= apart.MANY:
+        helpers.hire(wait=True)
     room = _MOST_BYTES_READ_AHEAD
     for choice in choices[:_MOST_READ_AHEAD]:
         job.check()
@@ -149,8 +152,8 @@ class Indexer(QObject):
         # The open recording is indexed by opening it, perhaps since it was checked.
         self._note_open()
         wanted = [choice for choice in checked if choice not in self.indexed and choice[0] != self._view.name]
-        if indexed:
-            self._jobs.start(_READ_AHEAD, "Reading indexes", partial(_read_ahead, indexed), quiet=True)
+        prepare = partial(_prepare_search, indexed, len(self._seen))
+        self._jobs.start(_PREPARE, "Preparing to search", prepare, quiet=True)
         if wanted:
             self._start([*self._queue, *wanted])
 
