@@ -190,6 +190,23 @@ class Studio:
         mix += self._loop(self._bed(music=0.1), len(mix), -rng.uniform(18, 40))
         return self._sent(mix, telephone=0.3), sorted(turns)
 
+    def monologue(self):
+        """One voice at length, and in half of them a question from another."""
+        rng, length, place = self.rng, self.rng.uniform(20, 70) * RATE, self._place()
+        scripts = self._scripts(2)
+        asker, talker = sorted(scripts, key=lambda who: sum(map(len, scripts[who])))
+        parts, turns, question = [], [], rng.integers(8)
+        while (now := sum(map(len, parts))) < length and scripts[talker]:
+            who, seconds = (
+                (asker, rng.uniform(1, 4)) if len(turns) == question else (talker, rng.uniform(4, 14))
+            )
+            said, pause = self._say(scripts[who], seconds, place), rng.integers(2000, 16_000)
+            turns.append(((now + pause) / RATE, (now + pause + len(said)) / RATE, who))
+            parts.append(np.pad(said, (pause, 0)))
+        mix = np.concatenate(parts)
+        mix += self._loop(self._bed(music=0.2), len(mix), -rng.uniform(20, 50))
+        return self._sent(mix, telephone=0.2), turns
+
 
 def studios(corpus, seed):
     """A maker of each kind of programme, from voices that the networks have not heard."""
@@ -201,6 +218,8 @@ def studios(corpus, seed):
     return {
         "News items of unheard readers": read.news_item,
         "Conversations of unheard readers": read.conversation,
+        "Monologues of unheard readers": read.monologue,
         "News items of the meetings' talkers": unscripted.news_item,
         "Conversations of the meetings' talkers": unscripted.conversation,
+        "Monologues of the meetings' talkers": unscripted.monologue,
     }

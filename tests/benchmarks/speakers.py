@@ -102,7 +102,7 @@ def short(seed):
     for title, make in studios(CORPUS, seed).items():
         read = "readers" in title
         with tempfile.TemporaryDirectory() as folder:
-            truth = mixed(Path(folder), make, 40 if read else 12)
+            truth = mixed(Path(folder), make, 40 if read and "Monologues" not in title else 12)
             turns = earmark.segment(folder)
             report_errors(title, earmark.evaluate(truth, turns, kind="turns"), at_most=8.3 if read else None)
             true, found = speakers_in(truth), speakers_in(turns)

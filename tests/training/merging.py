@@ -3,7 +3,7 @@
     python -m tests.training.merging [--items 30] [--rounds 2]
 
 Run it after any change to the voice networks. It uses only voices that they have not heard, as a user's are.
-Every label comes from how the programmes were mixed.
+The labels come from how the programmes were mixed, and from the AMI consortium's for the meetings.
 """
 
 import argparse
@@ -30,6 +30,8 @@ from tests.support import CORPUS, write
 
 # Merging goes on a little too far, so that pairs on both sides of the decision are seen.
 LOWEST_ODDS = -1.0
+# The meetings are the only real talk, and few.
+MEETING_WEIGHT = 4
 
 
 @dataclass
@@ -77,7 +79,7 @@ def decisions(groups, scales):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=30, help="of each of the four kinds")
+    parser.add_argument("--items", type=int, default=30, help="of each kind")
     parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     detector, programmes = choose_detector(True, Job()), []
@@ -87,6 +89,9 @@ def main():
                 samples, turns = make()
                 path = write(Path(folder) / f"{len(programmes)}.wav", samples, subtype="FLOAT")
                 programmes.append(prepared(earmark.open_recording(path), turns, detector))
+    for path in sorted(CORPUS.glob("meetings/*.flac")):
+        turns = [(mark.start, mark.end, mark.label) for mark in earmark.read_marks(path.with_suffix(".rttm"))]
+        programmes += [prepared(earmark.open_recording(path), turns, detector)] * MEETING_WEIGHT
     # Which pairs are met depends on the weights.
     for _ in range(args.rounds):
         met = [found for programme in programmes for found in decisions(*programme)]

@@ -28,21 +28,19 @@ from earmark.model import Job
 LONGEST_CLIP = 6000
 # Of each of `Scales.clues`.
 WEIGHTS = {
-    "voice distance": -1.4,
-    "voice likeness": 4.85,
-    "colour distance": -0.63,
-    "scatter": 1.99,
-    "shorter": -0.74,
-    "longer": -0.16,
-    "flow": 3.74,
-    "heard apart": -1.47,
-    "constant": 4.09,
+    "voice distance": -2.47,
+    "voice likeness": 1.78,
+    "colour distance": -0.75,
+    "scatter": -0.45,
+    "shorter": -0.57,
+    "longer": 0.01,
+    "flow": 4.13,
+    "heard apart": -2.04,
+    "constant": 1.91,
 }
 
 # Log odds for having an example, and so being known to be there.
 _EXPECTED = 0.5
-# And for all pairs: unscripted voices vary more than read ones, so they are more often split by mistake.
-_LEANING = 0.3
 # Kinds of link, after `FLOW`.
 _TOGETHER, _APART, _KINDS = range(1, 4)
 # How much a voice's vector varies within a piece in most recordings, and the pieces that this counts as.
@@ -103,7 +101,7 @@ class Scales:
     def odds(self, groups: Groups, rows: np.ndarray) -> np.ndarray:
         named = groups.names != NOBODY
         odds = sum(WEIGHTS[name] * clue for name, clue in self.clues(groups, rows).items())
-        return odds + _LEANING + _EXPECTED * (named[rows, None] | named)
+        return odds + _EXPECTED * (named[rows, None] | named)
 
 
 def _whitening(covariance: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from earmark.model.speakers import stranger_names
 Stretches = Mapping[str, Sequence[Span]]
 
 # An example with less speech than this is of some other sound.
-_VOICED_SHARE = 0.25
+_VOICED_SHARE = 0.15
 _SAME_VOICE_ELSEWHERE = 0.81
 
 
