@@ -1,7 +1,7 @@
 """From each step's speaker to turns, with their edges placed on the index's frames of 10 ms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.fft import idct
@@ -12,6 +12,7 @@ from earmark.analysis.speakers.background import FRAMES_IN_STEP, Background
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY, runs, true_runs
 from earmark.analysis.speakers.turns import Turn, confidence
+from earmark.model import Span
 
 # In steps.
 SHORTEST_TURN = 3
@@ -70,13 +71,22 @@ def make_turns(labelling: Labelling, names: Mapping[int, str], sound: Frames) ->
     edges = [
         _placed(first, sound, labels, steps, stops - starts, way) for steps, way in ((starts, 1), (stops, -1))
     ]
-    turns = []
+    turns: list[Turn] = []
     for (label, start, stop), *frames in zip(found, *edges, strict=True):
         own = labelling.margins[start:stop][first[start:stop] == label]
         own = own[~np.isnan(own)]
         certainty = confidence(own, len(own) / GRID.per_second) if len(own) else 0.5
-        turns.append(Turn(MFCC_GRID.span(*frames), names[label], certainty))
+        turn = Turn(MFCC_GRID.span(*frames), names[label], certainty)
+        if turns and turns[-1].name == turn.name and turns[-1].span.end >= turn.span.start:
+            turn = _joined(turns.pop(), turn)
+        turns.append(turn)
     return sorted(turns)
+
+
+def _joined(earlier: Turn, later: Turn) -> Turn:
+    """Of one speaker's two, whose edges have met."""
+    longer = max(earlier, later, key=lambda turn: turn.span.length)
+    return replace(longer, span=Span(earlier.span.start, max(earlier.span.end, later.span.end)))
 
 
 def _placed(
@@ -96,14 +106,14 @@ def _placed(
     moves = np.arange(-_REACH, _REACH + 1)
     frames = (FRAMES_IN_STEP * steps[:, None] + way * moves).clip(0, len(sound.mfcc) - 1)
     loud, beside = _above_pause(sound.levels(frames)), others != NOBODY
-    heard = loud.copy()
     ratios = sound.scores(labels[beside], frames[beside]) - sound.scores(others[beside], frames[beside])
     ratios = ratios.clip(-6, 6) / _SURE_RATIO
     ratios += _TRUST * np.sign(moves) - ratios.mean(axis=1, keepdims=True)
-    heard[beside] = np.minimum(loud[beside], ratios)
+    heard = loud.clip(-1, 1)
+    heard[beside] = np.minimum(heard[beside], ratios.clip(min=-1))
     # While another goes on talking, the level says nothing, and the models little.
     under = first[outside + way] == others
-    costs = np.cumsum(heard := heard.clip(-1, 1), axis=1) - heard / 2
+    costs = np.cumsum(heard, axis=1) - heard / 2
     costs += np.where(under & beside, _INERTIA_IN_OVERLAP, _INERTIA)[:, None] * np.abs(moves)
 
     # It may take up to half of the stretch on either side.

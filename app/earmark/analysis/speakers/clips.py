@@ -143,6 +143,5 @@ def group_clip(evidence: Evidence, mfcc: np.ndarray, given: Given, job: Job) -> 
     groups, scales = describe(pieces, evidence, mfcc, given.known)
     homes, groups = agglomerate(groups, scales.odds, fewest=given.wanted)
     least = min(_LEAST_SECONDS, *np.sort(groups.seconds)[-given.wanted :])
-    return by_step(
-        pieces, speaker_numbers(groups, groups.seconds >= least, given.named)[homes], len(given.known)
-    )
+    numbers = speaker_numbers(groups, groups.seconds >= least, given.named)
+    return by_step(pieces, numbers[homes], len(given.known))

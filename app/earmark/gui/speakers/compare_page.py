@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QScrollArea, QStackedWidget, QWidget
 
 from earmark.gui.speakers.comparison import ERRORS, Comparer
-from earmark.gui.speakers.tables import cell, swatch, table
+from earmark.gui.speakers.tables import cell, filling, swatch, table
 from earmark.gui.theme import translucent
 from earmark.gui.widgets import choice, column, described, hint, label, row
 
@@ -106,11 +106,12 @@ class ComparePage(QWidget):
         self.matrix.setColumnCount(len(columns))
         self.matrix.setVerticalHeaderLabels(["(nobody)" if name is None else name for name in rows])
         self.matrix.setHorizontalHeaderLabels(["(nobody)" if name is None else name for name in columns])
-        for down, true in enumerate(rows):
-            for across, found in enumerate(columns):
-                if (value := seconds[down][across]) >= 0.05:
-                    item = cell(f"{value:,.1f}", figure=True)
-                    right = found is not None and true is not None and outcome.pairing.get(found) == true
-                    strength = 0.08 + 0.3 * (value / sum(seconds[down])) ** 0.5
-                    item.setBackground(translucent(colours.accent if right else colours.bad, strength))
-                    self.matrix.setItem(down, across, item)
+        with filling(self.matrix):
+            for down, true in enumerate(rows):
+                for across, found in enumerate(columns):
+                    if (value := seconds[down][across]) >= 0.05:
+                        item = cell(f"{value:,.1f}", figure=True)
+                        right = found is not None and true is not None and outcome.pairing.get(found) == true
+                        strength = 0.08 + 0.3 * (value / sum(seconds[down])) ** 0.5
+                        item.setBackground(translucent(colours.accent if right else colours.bad, strength))
+                        self.matrix.setItem(down, across, item)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QTableWidgetItem, QWidget
 
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.edits import Edits
-from earmark.gui.speakers.tables import cell, swatch, table
+from earmark.gui.speakers.tables import cell, filling, swatch, table
 from earmark.gui.widgets import column, hint, label, row
 from earmark.model.speakers import TIER
 from earmark.model.timecode import format_time
@@ -59,16 +59,17 @@ class Roster(QWidget):
         self._names = [talk.name for talk in talks]
         self.table.blockSignals(True)
         self.table.setRowCount(len(talks))
-        for place, talk in enumerate(talks):
-            name = cell(talk.name, editable=True)
-            name.setIcon(swatch(store.colour(TIER, talk.name)))
-            figures = (
-                format_time(talk.length, decimals=0),
-                f"{talk.length / total:.0%}",
-                f"{talk.turns:,}",
-            )
-            for number, item in enumerate([name, *(cell(text, figure=True) for text in figures)]):
-                self.table.setItem(place, number, item)
+        with filling(self.table):
+            for place, talk in enumerate(talks):
+                name = cell(talk.name, editable=True)
+                name.setIcon(swatch(store.colour(TIER, talk.name)))
+                figures = (
+                    format_time(talk.length, decimals=0),
+                    f"{talk.length / total:.0%}",
+                    f"{talk.turns:,}",
+                )
+                for number, item in enumerate([name, *(cell(text, figure=True) for text in figures)]):
+                    self.table.setItem(place, number, item)
         self.table.blockSignals(False)
         self._select_chosen()
         self._pages.setCurrentIndex(int(bool(talks)))

@@ -1,8 +1,9 @@
 """What the panel's small tables share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
@@ -29,6 +30,16 @@ def table(name: str, tip: str, headings: Sequence[str] = ()) -> QTableWidget:
         first.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     return result
+
+
+@contextmanager
+def filling(filled: QTableWidget) -> Iterator[None]:
+    """Tells the view of all new cells at once, since it measures every column again each time it is told."""
+    model = filled.model()
+    with QSignalBlocker(model):
+        yield
+    with QSignalBlocker(filled):
+        model.dataChanged.emit(model.index(0, 0), model.index(model.rowCount() - 1, model.columnCount() - 1))
 
 
 def cell(text: str, *, figure: bool = False, editable: bool = False) -> QTableWidgetItem:
