@@ -59,7 +59,11 @@ def panels(folder, title):
         paths = sorted(folder.glob(f"{kind}-*.wav"))
         taught = [scored(path, examples=path.with_suffix(".examples.rttm")) for path in paths]
         untaught = [scored(path) for path in paths]
-        right += sum(each["speakers"] == each["true_speakers"] for each in untaught)
+        # A reader without pauses says all in the unscored introduction, so even the truth counts one fewer.
+        truths = [score_turns(path.with_suffix(".rttm"), path.with_suffix(".rttm")) for path in paths]
+        right += sum(
+            found["speakers"] == true["speakers"] for found, true in zip(untaught, truths, strict=True)
+        )
         report(
             f"{title}, {kind}, with examples: error",
             100 * mean(taught, "named_error"),

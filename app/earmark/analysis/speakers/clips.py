@@ -24,8 +24,8 @@ from earmark.analysis.speakers.pieces import Evidence, cut, unit
 from earmark.analysis.speakers.windows import Votes
 from earmark.model import Job
 
-# In steps: four minutes.
-LONGEST_CLIP = 6000
+# In steps: two and a half minutes. Past that, the grouping of `programmes` does better.
+LONGEST_CLIP = 3750
 # Of each of `Scales.clues`.
 WEIGHTS = {
     "voice distance": -2.47,
