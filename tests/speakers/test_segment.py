@@ -1,5 +1,6 @@
 import pickle
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -8,11 +9,11 @@ from scipy import signal
 import earmark
 from earmark.audio import cache
 from earmark.audio.clips import load_clip
-from earmark.model import Cancelled, EarmarkError, EarmarkWarning, Jingle, Job, Span, UsageError
+from earmark.model import Annotation, Cancelled, EarmarkError, EarmarkWarning, Jingle, Job, Span, UsageError
 from earmark.workflows.segment import Plan, explain_segments
 from earmark.workflows.segment.explanations import recall_explanation
 from earmark.workflows.segment.voices import other_voice, pack_voice, unpack_voice
-from tests.speakers.talk import SCRIPT, conversation, label_at, labels_of, said, segment
+from tests.speakers.talk import SCRIPT, conversation, demo, label_at, labels_of, said, segment
 from tests.support import RATE, at_level, run_earmark, tune, write
 
 NAMES = [who for who, _ in SCRIPT]
@@ -250,3 +251,16 @@ def test_the_commands_segment_a_folder_past_a_bad_file_and_score_it(tmp_path, pa
     )
     refused = run_earmark("segment", path, "--examples", reference, "-o", reference)
     assert (refused.returncode, len(earmark.read_marks(reference))) == (2, len(truth))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_any_excerpt_and_examples_give_sound_turns(path, seed):
+    rng = np.random.default_rng(seed)
+    seconds = rng.choice([0.15, 0.6, 2, 8, 25])
+    write(path, demo()[rng.integers(90 * RATE) :][: int(seconds * RATE)])
+    spans = [Span.from_seconds(*np.sort(rng.uniform(0, seconds, 2))) for _ in range(rng.integers(4))]
+    marks = [Annotation(str(path), span, str(rng.choice(["a", "b", "c"]))) for span in spans]
+    plan = Plan(speakers=[None, 1, 3][seed % 3], examples=marks[1:], earlier=marks[:1])
+    turns = plan.marks(earmark.open_recording(path), Job())
+    assert all(0 <= turn.start < turn.end <= seconds and 0 <= turn.score <= 1 for turn in turns)
+    assert not any(a.label == b.label and a.span.overlap(b.span) for a, b in combinations(turns, 2))

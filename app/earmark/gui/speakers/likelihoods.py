@@ -49,9 +49,12 @@ class Likelihoods(QObject):
         self.wanted = not self.wanted
         self._follow_turns()
 
-    def _witnesses(self, **wanted: bool) -> tuple[np.ndarray, np.ndarray]:
+    def _witnesses(self, *, decided: bool | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The slots and signatures of those of the open recording's turns that have a score."""
-        columns, slots = self._store.contents.columns, self._store.slots(self._store.viewed, TIER, **wanted)
+        columns, slots = (
+            self._store.contents.columns,
+            self._store.slots(self._store.viewed, TIER, decided=decided),
+        )
         slots = slots[np.abs(columns.score[slots]) <= 1]
         return slots, sign_turns(columns.start[slots], columns.score[slots])
 
