@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 JOB = "similarity.alike"
 _HEADINGS = ("Likeness", "Label", "Recording", "Start", "Length", "Tier", "Status")
 _HINT = "Select a mark, or drag over a sound, and choose Analyse ▸ More Like This."
+_COLUMN_GAP = 16
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -39,10 +40,12 @@ class Ranking(QAbstractTableModel):
         mark = self._store.mark(ranked.id)
         return mark if mark and (mark.recording, mark.span) == (ranked.recording, ranked.span) else None
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: _COLUMN_GAP = 16
+Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.ranked)
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: _COLUMN_GAP = 16
+Index = QModelIndex()) -> int:  # noqa: B008
         return len(_HEADINGS)
 
     def headerData(
@@ -69,6 +72,9 @@ class Ranking(QAbstractTableModel):
 
 
 class _Table(QTableView):
+    def sizeHintForColumn(self, column: int) -> int:
+        return super().sizeHintForColumn(column) + _COLUMN_GAP
+
     def event(self, event: QEvent) -> bool:
         """Tab belongs to the marks window-wide, but here it would leave the ranking's order."""
         is_tab = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
