@@ -40,12 +40,10 @@ class Ranking(QAbstractTableModel):
         mark = self._store.mark(ranked.id)
         return mark if mark and (mark.recording, mark.span) == (ranked.recording, ranked.span) else None
 
-    def rowCount(self, parent: _COLUMN_GAP = 16
-Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.ranked)
 
-    def columnCount(self, parent: _COLUMN_GAP = 16
-Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(_HEADINGS)
 
     def headerData(
