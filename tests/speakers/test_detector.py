@@ -7,6 +7,7 @@ import pytest
 import earmark
 from earmark.analysis.speakers.auditions import audition, not_speech
 from earmark.model import Cancelled, Job, UsageError
+from earmark.model.paths import resource
 from earmark.workflows.segment import detector
 from tests.speakers.talk import SCRIPT, conversation, labels_of, needs_detector, said
 from tests.support import CORPUS, RATE, needs_corpus, run_earmark, tune, write
@@ -82,6 +83,11 @@ def test_the_origin_says_how_much_the_detector_heard(tmp_path, monkeypatch, wind
     truth = conversation(path := tmp_path / "talk.wav")
     monkeypatch.setattr("earmark.analysis.speakers.adapted._budget", lambda *_: windows)
     assert earmark.segment(path, examples=truth[:3])[0].origin == f"adapted, from examples, {how}"
+
+
+@needs_detector
+def test_the_demo_has_three_speakers_among_its_jingles_and_music():
+    assert len({turn.label for turn in earmark.segment(resource("demo.ogg"))}) == 3
 
 
 @needs_detector

@@ -27,6 +27,7 @@ _PASSES, _PASSES_AFTER_CORRECTIONS = 2, 3
 # A pause of up to so many steps is part of the turn around it. The detector has bridged most of them itself.
 _PAUSE, _PAUSE_WITHOUT_DETECTOR = 19, 36
 _AUDITIONS = 40
+_LEAST_SPEECH = 0.2
 _CURVE_POINTS = 60_000
 
 
@@ -113,7 +114,9 @@ def _other_sounds(
     """The groups without an example in which our own network or the detector hears next to no speech."""
     strangers = {number: steps for number, steps in steps_by_label(labels).items() if number >= examples}
     other = [
-        number for number, steps in strangers.items() if (evidence.hearing.speech[steps] > 0).mean() < 0.1
+        number
+        for number, steps in strangers.items()
+        if (evidence.hearing.speech[steps] > 0).mean() < _LEAST_SPEECH
     ]
     if listener and not evidence.votes.covered.all():
         other += not_speech(listener, labels, list(strangers), job)

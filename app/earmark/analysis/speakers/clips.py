@@ -47,7 +47,7 @@ _TOGETHER, _APART, _KINDS = range(1, 4)
 _USUAL_SCATTER, _USUAL_PIECES = 0.09, 4
 # The pieces that it takes to half trust in which directions it varies.
 _SHRINKAGE = 60
-_LEAST_SECONDS = 1.2
+_LEAST_SECONDS = 1.8
 
 
 @dataclass(frozen=True)
