@@ -74,7 +74,7 @@ def _pooled(held: Matches, own: Matches, length: int) -> Matches:
 
 def _with_copies(collection: Collection, family: Family, hits: Hits) -> Hits:
     """And those of the family's airings that the search passed over, but that are plainly its sound."""
-    missed = np.flatnonzero(~shared(family, hits.spans).any(axis=1))
+    missed = np.flatnonzero(~shared(family, hits.spans).any(axis=1)).tolist()
     copies = [row for row in missed if misfit(collection, *family.spans[[0, row]]) < _MOST_IN_COPY]
     return Hits(np.r_[hits.spans, family.spans[copies]], np.r_[hits.scores, family.scores[copies]])
 
