@@ -98,6 +98,9 @@ class _Arrays(Mapping[str, np.ndarray]):
             -1, *shape
         )
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._layout
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout)
 

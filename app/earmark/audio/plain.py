@@ -12,6 +12,8 @@ from earmark.audio.samples import as_floats
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording
 
+# The array in which the index of such a file names its codec.
+CODEC = "plain codec"
 # They hold one stream, as a run of whole frames.
 _CONTAINERS = {"wav", "w64", "aiff"}
 _SAMPLE_BYTES = {
@@ -21,9 +23,8 @@ _SAMPLE_BYTES = {
 }
 
 
-def plain_codec(container: str, codec: str) -> str:
-    """The codec, if a file of this kind may be read here."""
-    return codec if container in _CONTAINERS and codec in _SAMPLE_BYTES else ""
+def can_read(container: str, codec: str) -> bool:
+    return container in _CONTAINERS and codec in _SAMPLE_BYTES
 
 
 class PlainReader:
@@ -31,12 +32,13 @@ class PlainReader:
 
     def __init__(self, recording: "Recording") -> None:
         facts, landmarks = recording.facts, recording.landmarks[0]
+        codec = recording.arrays[CODEC].tobytes().decode()
         self._recording = recording
-        self._frame_bytes = _SAMPLE_BYTES[facts.plain_codec] * facts.track_channels
+        self._frame_bytes = _SAMPLE_BYTES[codec] * facts.track_channels
         self._first_byte = int(landmarks["byte"][0])
         last = landmarks[-1]
         self._unbroken = 0 < last["sample"] * self._frame_bytes == last["byte"] - self._first_byte
-        self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(facts.plain_codec, "r"))
+        self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(codec, "r"))
         self._decoder.layout, self._decoder.sample_rate = f"{facts.track_channels}C", facts.rate
         self._file: BinaryIO | None = None
         self._signature: list[int] | None = None

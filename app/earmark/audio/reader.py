@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from earmark.audio.mix import mix
-from earmark.audio.plain import PlainReader
+from earmark.audio.plain import CODEC, PlainReader
 from earmark.audio.resampling import Stretch
 from earmark.audio.samples import SampleQueue
 from earmark.audio.seek import StreamReader
@@ -21,7 +21,7 @@ class Reader:
 
     def __init__(self, recording: "Recording") -> None:
         self._recording = recording
-        self._plain = PlainReader(recording) if recording.facts.plain_codec else None
+        self._plain = PlainReader(recording) if CODEC in recording.arrays else None
         each = recording.facts.track_channels // len(recording.facts.streams)
         self._streams = [
             StreamReader(

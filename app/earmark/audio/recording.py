@@ -15,10 +15,7 @@ from earmark.model import FrameGrid, Source, Span
 
 @dataclass(frozen=True)
 class Facts:
-    """What the pass learnt about a track. `length` is in samples, hops in ticks, `file_size` in bytes.
-
-    `plain_codec` is the codec of a track that `audio.plain` can read.
-    """
+    """What the pass learnt about a track. `length` is in samples, hops in ticks, `file_size` in bytes."""
 
     rate: int
     track_channels: int
@@ -28,7 +25,6 @@ class Facts:
     peak_hop: int
     mel_hop: int
     file_size: int
-    plain_codec: str = ""
 
 
 @dataclass(frozen=True, eq=False)

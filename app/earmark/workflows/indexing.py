@@ -8,9 +8,8 @@ import numpy as np
 
 from earmark.analysis.features import indexed
 from earmark.analysis.threads import overlap
-from earmark.audio import summary
+from earmark.audio import plain, summary
 from earmark.audio.index_file import IndexWriter
-from earmark.audio.plain import plain_codec
 from earmark.audio.recording import Facts, Recording
 from earmark.audio.resampling import Stretch
 from earmark.audio.timeline import Timeline
@@ -77,13 +76,16 @@ def _rows(work: tuple[Stretch, list[np.ndarray]]) -> dict[str, np.ndarray]:
 def _facts(timeline: Timeline, length: int) -> Facts:
     track = timeline.track
     hops = indexed.MFCC_GRID.hop, indexed.MEL_GRID.hop
-    file = timeline.file_size, plain_codec(timeline.container_name, track.codec)
-    return Facts(track.rate, track.channels, track.streams, length, timeline.clock_start, *hops, *file)
+    return Facts(
+        track.rate, track.channels, track.streams, length, timeline.clock_start, *hops, timeline.file_size
+    )
 
 
 def build_index(timeline: Timeline, writer: IndexWriter, job: Job) -> Facts:
     """Fill `writer`, passing the recording so far to `job.on_partial` a few times a second."""
     due, frames = 0.0, 0
+    if plain.can_read(timeline.container_name, timeline.track.codec):
+        writer.append(plain.CODEC, np.frombuffer(timeline.track.codec.encode(), np.uint8))
     with closing(overlap(_rows, _stretches(timeline, writer))) as blocks:
         for rows in blocks:
             frames += len(rows["mel"])
