@@ -7,6 +7,7 @@ import numpy as np
 import scipy.fft
 
 from earmark.analysis.features import indexed, published
+from earmark.analysis.threads import spread
 from earmark.model import Span, ticks
 
 MFCC_BANDS = 40
@@ -48,7 +49,8 @@ class Clip:
     @classmethod
     def from_samples(cls, samples: np.ndarray) -> Self:
         """From mono sound at the index's rate."""
-        return cls(indexed.mfcc(samples), indexed.log_mel(samples))
+        mfcc, mel = spread(lambda features: features(samples), [indexed.mfcc, indexed.log_mel])
+        return cls(mfcc, mel)
 
     @property
     def span(self) -> Span:
