@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from earmark.analysis.features.contrast import POOL, coarse
+from earmark.analysis.features.contrast import coarse
 from earmark.analysis.features.spectra import (
     band_power,
     centred_frames,
@@ -33,8 +33,6 @@ MEL_FLOOR_DB = -155.0
 MEL_STEP_DB = 0.625
 _MEL_WINDOW = cosine_window(1024, offset=0.5)
 _MEL_BANK = mel_bank(MEL_EDGES, rate=RATE, size=1024)
-
-COARSE_GRID = FrameGrid(POOL * MEL_GRID.hop)
 
 # A block of a stream is a multiple of this many samples, and comes with `CONTEXT` more on each side.
 BLOCK_UNIT = 64 * MEL_HOP
