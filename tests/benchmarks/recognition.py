@@ -142,7 +142,7 @@ def speed(folder, model, scratch):
     each = seconds_for(lambda: earmark.classify(clips, model)) / len(clips)
     report("classifying a 5 s clip in a folder, decoding included", 1000 * each, "ms", at_most=10)
     each = seconds_for(lambda: [earmark.classify(clip, model) for clip in clips]) / len(clips)
-    report("classifying a 5 s Ogg file by itself, decoding included", 1000 * each, "ms")
+    report("classifying a 5 s Ogg file by itself, decoding included", 1000 * each, "ms", at_most=10)
     earmark.open_recording(clips[0])
     alone = seconds_for(lambda: earmark.classify(clips[0], model, span=(0, 5)), repeats=21)
     report("classifying a 5 s selection by itself", 1000 * alone, "ms", at_most=10)
