@@ -66,7 +66,6 @@ def files(tmp_path_factory):
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "work"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     for example in examples(page):
         if example["python"]:
             exec(example["python"], {})

@@ -6,7 +6,7 @@ import earmark
 from earmark.gui.speakers import consent
 from earmark.gui.speakers.feature import Speakers
 from earmark.model import Span
-from earmark.workflows.segment import detector
+from earmark.workflows.segment import detector, hub
 from tests.gui.gestures import open_file, pause, press, settle
 from tests.speakers.talk import SCRIPT, conversation, labels_of, said, segment
 from tests.support import RATE
@@ -189,12 +189,13 @@ def test_runs_compare_with_each_other_and_with_a_reference(window, speakers, tru
 def test_the_window_asks_before_it_downloads(window, speakers, monkeypatch, answer, downloads, runs):
     attempts = []
 
-    def offline():
+    def offline(model):
         attempts.append(True)
         raise OSError("no network")
 
     monkeypatch.setattr(detector, "detector_at_hand", lambda: None)
-    monkeypatch.setattr(detector, "_download", offline)
+    monkeypatch.setattr(hub, "_download", offline)
+    monkeypatch.delenv("EARMARK_DETECTOR", raising=False)
     speakers.runs.consent.set_choice(consent.ASK)
     run(window)
     assert not attempts

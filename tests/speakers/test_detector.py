@@ -1,5 +1,9 @@
 import os
+import subprocess
+import sys
 import threading
+from hashlib import sha256
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -8,7 +12,7 @@ import earmark
 from earmark.analysis.speakers.auditions import audition, not_speech
 from earmark.model import Cancelled, Job, UsageError
 from earmark.model.paths import resource
-from earmark.workflows.segment import detector
+from earmark.workflows.segment import detector, hub
 from tests.speakers.talk import SCRIPT, conversation, labels_of, needs_detector, said
 from tests.support import CORPUS, RATE, needs_corpus, run_earmark, tune, write
 
@@ -24,15 +28,57 @@ def test_with_no_network_the_command_says_so_and_goes_on(tmp_path):
     done = run_earmark("segment", path, env=os.environ | offline)
     assert (done.returncode, "Speaker 1" in done.stdout) == (0, True)
     assert "Going on without it" in done.stderr
+    assert "offline" in done.stderr
     assert "without detector" in done.stderr
+
+
+class Hub(BaseHTTPRequestHandler):
+    """Serves each file's own name as its content."""
+
+    def do_HEAD(self):
+        self.name = self.path.rpartition("/")[2].encode()
+        self.send_response(200 if "/resolve/" in self.path else 404)
+        self.send_header("Content-Length", str(len(self.name)))
+        self.send_header("ETag", f'"{sha256(self.name).hexdigest()}"')
+        self.send_header("X-Repo-Commit", hub.VOICEPRINTS.revision)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(self.name)
+
+
+def test_both_models_are_fetched_through_the_hubs_client_and_found_again(tmp_path):
+    script = """
+from earmark.model import Job
+from earmark.workflows.segment import hub
+for model in (hub.DETECTOR, hub.VOICEPRINTS):
+    assert not hub.fetched_earlier(model)
+    assert hub.fetch(model, Job()) == hub.fetched_earlier(model)
+    print(hub.fetched_earlier(model).read_text())
+"""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever).start()
+        mock = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
+            "HF_HOME": str(tmp_path),
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_OFFLINE": "0",
+            "no_proxy": "127.0.0.1",
+        }
+        done = subprocess.run(
+            [sys.executable, "-c", script], env=os.environ | mock, capture_output=True, text=True
+        )
+        server.shutdown()
+    assert done.stdout.split() == ["model.onnx", hub.VOICEPRINTS.file], done.stderr
 
 
 def test_a_download_that_hangs_can_be_cancelled(monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(detector, "_download", release.wait)
+    monkeypatch.setattr(hub, "_download", lambda _: release.wait())
     job = Job(on_progress=lambda *_: job.cancel())
     with pytest.raises(Cancelled):
-        detector.fetch_detector(job)
+        hub.fetch(hub.DETECTOR, job)
     release.set()
 
 
@@ -46,7 +92,7 @@ def test_a_folder_without_the_model_is_refused(tmp_path):
 
 @needs_detector
 def test_from_a_chosen_folder_it_hears_two_people_at_once(tmp_path):
-    (tmp_path / "model.onnx").write_bytes(detector.detector_at_hand().read_bytes())
+    (tmp_path / "model.onnx").write_bytes(detector.load_detector(detector.detector_at_hand()).model)
     samples = np.zeros(13 * RATE, np.float32)
     samples[: 8 * RATE] += said("Presenter")[: 8 * RATE]
     samples[5 * RATE :] += said("Reporter")[: 8 * RATE]
@@ -82,7 +128,8 @@ def test_it_takes_a_recording_shorter_than_its_window(tmp_path, seconds):
 def test_the_origin_says_how_much_the_detector_heard(tmp_path, monkeypatch, windows, how):
     truth = conversation(path := tmp_path / "talk.wav")
     monkeypatch.setattr("earmark.analysis.speakers.adapted._budget", lambda *_: windows)
-    assert earmark.segment(path, examples=truth[:3])[0].origin == f"adapted, from examples, {how}"
+    origin = earmark.segment(path, examples=truth[:3])[0].origin
+    assert origin.replace("with voiceprints, ", "") == f"adapted, from examples, {how}"
 
 
 @needs_detector

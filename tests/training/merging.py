@@ -1,6 +1,6 @@
-"""Fits the `WEIGHTS` of `earmark.analysis.speakers.clips`, and prints them. It needs the detector.
+"""Fits and prints the `WEIGHTS` of `Scales` or, with --voiceprints, of `Prints`. It needs the detector.
 
-    python -m tests.training.merging [--items 30] [--rounds 2]
+    python -m tests.training.merging [--voiceprints] [--items 30] [--rounds 2]
 
 Run it after any change to the voice networks. It uses only voices that they have not heard, as a user's are.
 The labels come from how the programmes were mixed, and from the AMI consortium's for the meetings.
@@ -11,6 +11,7 @@ import tempfile
 from collections import defaultdict
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -46,18 +47,19 @@ class TrueGroups(Groups):
         self.talk[other] = 0
 
 
-def prepared(recording, turns, detector):
+def prepared(recording, turns, detector, voiceprints):
     evidence = gather_evidence(recording.mel, detector.listener(recording), 45, Job())
     known = np.full(len(evidence.speech), NOBODY)
     pieces = cut(evidence, slice(0, len(known)), known)
-    groups, scales = clips.describe(pieces, evidence, recording.mfcc, known)
+    printer = detector.printer(recording) if voiceprints else None
+    groups, measure = clips.describe(pieces, evidence, recording.mfcc, known, printer, Job())
     talk = defaultdict(float)
     for start, end, who in turns:
         talk[who] += np.diff(pieces.clip(start * GRID.per_second, end * GRID.per_second))[:, 0]
-    return TrueGroups(**vars(groups), talk=np.stack(list(talk.values()), axis=1)), scales
+    return TrueGroups(**vars(groups), talk=np.stack(list(talk.values()), axis=1)), measure
 
 
-def decisions(groups, scales):
+def decisions(groups, measure):
     """For the pairs met while merging: their clues, whether they are one voice, and how much that matters."""
     met = []
 
@@ -67,11 +69,12 @@ def decisions(groups, scales):
         # At first, all rows are judged, so that each pair would come twice.
         new = rows[:, None] < every if len(rows) > 1 else rows[:, None] != every
         pairs = new & pure[rows, None] & pure
-        clues = np.stack(np.broadcast_arrays(*scales.clues(groups, rows).values()), axis=-1)
+        named = clips.clues(measure, groups, rows)
+        clues = np.stack(np.broadcast_arrays(*(named[name] for name in measure.WEIGHTS)), axis=-1)
         shorter, longer = np.minimum.outer(seconds[rows], seconds), np.maximum.outer(seconds[rows], seconds)
         weights = shorter.clip(max=8) * np.sqrt(longer.clip(max=16)) / talk.any(axis=1).sum()
         met.append((clues[pairs], (speakers[rows, None] == speakers)[pairs], weights[pairs]))
-        return scales.odds(groups, rows)
+        return clips.odds(measure, groups, rows)
 
     agglomerate(deepcopy(groups), judge, above=LOWEST_ODDS)
     return met
@@ -79,28 +82,31 @@ def decisions(groups, scales):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--voiceprints", action="store_true")
     parser.add_argument("--items", type=int, default=30, help="of each kind")
     parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     detector, programmes = choose_detector(True, Job()), []
+    if args.voiceprints and not detector.voiceprints:
+        parser.error("the voiceprint model is not here")
+    prepare = partial(prepared, detector=detector, voiceprints=args.voiceprints)
     with tempfile.TemporaryDirectory() as folder:
         for make in studios(CORPUS, seed=0).values():
             for _ in range(args.items):
                 samples, turns = make()
                 path = write(Path(folder) / f"{len(programmes)}.wav", samples, subtype="FLOAT")
-                programmes.append(prepared(earmark.open_recording(path), turns, detector))
+                programmes.append(prepare(earmark.open_recording(path), turns))
     for path in sorted(CORPUS.glob("meetings/*.flac")):
         turns = [(mark.start, mark.end, mark.label) for mark in earmark.read_marks(path.with_suffix(".rttm"))]
-        programmes += [prepared(earmark.open_recording(path), turns, detector)] * MEETING_WEIGHT
+        programmes += [prepare(earmark.open_recording(path), turns)] * MEETING_WEIGHT
+    fitted = programmes[0][1].WEIGHTS
     # Which pairs are met depends on the weights.
     for _ in range(args.rounds):
         met = [found for programme in programmes for found in decisions(*programme)]
         clues, same, weights = map(np.concatenate, zip(*met, strict=True))
         model = LogisticRegression(max_iter=1000).fit(clues[:, :-1], same, weights)
-        clips.WEIGHTS.update(
-            zip(clips.WEIGHTS, np.r_[model.coef_[0], model.intercept_].round(2).tolist(), strict=True)
-        )
-    print(clips.WEIGHTS)
+        fitted.update(zip(fitted, np.r_[model.coef_[0], model.intercept_].round(2).tolist(), strict=True))
+    print(fitted)
 
 
 if __name__ == "__main__":

@@ -35,11 +35,12 @@ Dimensions = Annotated[int | None, typer.Option(metavar="N", help="For hmm: 7, 1
 DetectorFolder = Annotated[
     Path | None,
     typer.Option(
-        metavar="FOLDER", help="Take the speech and overlap detector from here, not from Hugging Face."
+        metavar="FOLDER",
+        help="Take the speech detector and the voiceprint model from here, not from Hugging Face.",
     ),
 ]
 NoDetector = Annotated[
-    bool, typer.Option("--no-detector", help="Work without the detector, and download nothing.")
+    bool, typer.Option("--no-detector", help="Work without those models, and download nothing.")
 ]
 
 

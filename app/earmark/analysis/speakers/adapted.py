@@ -20,6 +20,7 @@ from earmark.analysis.speakers.programmes import group_programme
 from earmark.analysis.speakers.refine import refine
 from earmark.analysis.speakers.sounds import find_sounds, sound_model
 from earmark.analysis.speakers.turns import Segmentation
+from earmark.analysis.speakers.voiceprints import Printer
 from earmark.analysis.speakers.windows import Listener, count_votes, listen, place_windows
 from earmark.model import FrameGrid, Job
 
@@ -32,9 +33,15 @@ _CURVE_POINTS = 60_000
 
 
 def segment_adapted(
-    mel: np.ndarray, mfcc: np.ndarray, lessons: Lessons, *, listener: Listener | None = None, job: Job
+    mel: np.ndarray,
+    mfcc: np.ndarray,
+    lessons: Lessons,
+    *,
+    listener: Listener | None = None,
+    printer: Printer | None = None,
+    job: Job,
 ) -> Segmentation:
-    """From the index's arrays. With no `listener`, or no time for one, it works without the detector."""
+    """From the index's arrays. With no `listener` or `printer`, or no time for one, it works without."""
     if (count := len(mel) // 2) < SHORTEST_TURN:
         return Segmentation()
     windows = _budget(count, lessons)
@@ -50,11 +57,13 @@ def segment_adapted(
     sound = np.where(given.known != NOBODY, NOBODY, np.where(marked != NOBODY, marked, sound))
     masked, evidence = evidence.speech & (sound != NOBODY), evidence.without(sound != NOBODY)
 
+    # Voiceprints take about as long as the detector, so there is time for them where it has heard all.
+    printer = printer if evidence.votes.covered.all() and not lessons.earlier else None
     if lessons.earlier:
         labels = corrected(evidence, painted(lessons.earlier, named.voices, count), given.known)
     else:
-        if count <= LONGEST_CLIP:
-            labels = group_clip(evidence, mfcc, given, job.part(0.6, 0.85))
+        if printer or count <= LONGEST_CLIP:
+            labels = group_clip(evidence, mfcc, given, printer, job.part(0.6, 0.85))
         else:
             auditions = 3 + windows // 4 if lessons.examples else _AUDITIONS
             labels = group_programme(
@@ -86,7 +95,11 @@ def segment_adapted(
     second = np.where(masked, run_on(labels, masked), decoding.second)
     turns = make_turns(Labelling(first, second, margins), names, Frames(mfcc, background, models))
     return Segmentation(
-        turns, curves, FrameGrid(pool * GRID.hop), detected=float(evidence.votes.covered.mean())
+        turns,
+        curves,
+        FrameGrid(pool * GRID.hop),
+        detected=float(evidence.votes.covered.mean()),
+        printed=bool(printer),
     )
 
 

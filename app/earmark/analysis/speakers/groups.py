@@ -61,14 +61,19 @@ class Groups:
 Judge = Callable[[Groups, np.ndarray], np.ndarray]
 
 
-def from_pieces(pieces: np.ndarray, vectors: np.ndarray, known: np.ndarray, *, kinds: int) -> Groups:
-    """From each step's vector and name, with room for so many kinds of link."""
-    firsts, stops = pieces.T
+def piece_sums(pieces: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """From each step's vector."""
     sums = np.cumsum(np.pad(vectors, ((1, 0), (0, 0))), axis=0)
+    return sums[pieces[:, 1]] - sums[pieces[:, 0]]
+
+
+def from_pieces(pieces: np.ndarray, vectors: np.ndarray, known: np.ndarray, *, kinds: int) -> Groups:
+    """From each piece's vector and each step's name, with room for so many kinds of link."""
+    firsts, stops = pieces.T
     links, later = np.zeros((kinds, len(pieces), len(pieces)), np.float32), np.arange(1, len(pieces))
     links[FLOW, later, later - 1] = links[FLOW, later - 1, later] = np.exp((stops[:-1] - firsts[1:]) / _PAUSE)
     seconds = ((stops - firsts) / GRID.per_second).astype(np.float32)
-    return Groups(sums[stops] - sums[firsts], seconds, known[firsts], links)
+    return Groups(vectors, seconds, known[firsts], links)
 
 
 def by_step(pieces: np.ndarray, numbers: np.ndarray, steps: int) -> np.ndarray:

@@ -17,6 +17,7 @@ from earmark.analysis.speakers.groups import (
     clarity,
     cosines,
     from_pieces,
+    piece_sums,
     renumbered,
     speaker_numbers,
 )
@@ -99,7 +100,7 @@ def _sure_groups(evidence: Evidence, known: np.ndarray, job: Job) -> tuple[np.nd
     def within(block: slice) -> tuple[np.ndarray, Groups]:
         job.progress(block.start / len(known), "Grouping the voices")
         pieces = cut(evidence, block, known)
-        groups = from_pieces(pieces, evidence.vectors(block), known[block], kinds=1)
+        groups = from_pieces(pieces, piece_sums(pieces, evidence.vectors(block)), known[block], kinds=1)
         homes, groups = agglomerate(groups, _likeness, above=_SURE)
         return by_step(pieces, homes, block.stop - block.start), groups
 

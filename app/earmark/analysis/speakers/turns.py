@@ -24,7 +24,8 @@ class Segmentation:
 
     `likelihoods` has a curve on `grid` for each name: a log ratio, higher where that speaker fits better, and
     NaN where it was not scored. `unsmoothed` has the published method's labels before its filter.
-    `detected` is the share of the recording that the speech and overlap detector heard.
+    `detected` is the share of the recording that the speech and overlap detector heard, and `printed` is
+    whether voiceprints told the voices apart.
     """
 
     turns: Sequence[Turn] = ()
@@ -32,6 +33,7 @@ class Segmentation:
     grid: FrameGrid = field(default_factory=lambda: FrameGrid(SECOND))
     unsmoothed: Sequence[Turn] = ()
     detected: float = 0.0
+    printed: bool = False
 
     @cached_property
     def signatures(self) -> np.ndarray:

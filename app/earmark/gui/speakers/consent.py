@@ -1,4 +1,4 @@
-"""Whether the speech and overlap detector may be downloaded, or where else it is."""
+"""Whether the detector and the voiceprint model may be downloaded, or where else they are."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -45,15 +45,19 @@ class Consent(QObject):
         return folder is not None
 
     def ask(self, then: Callable[[], object]) -> None:
+        from earmark.workflows.segment.hub import DETECTOR, VOICEPRINTS
+
+        sources = "".join(f"{model.repository}, {model.megabytes} MB\n" for model in (DETECTOR, VOICEPRINTS))
         box = QMessageBox(
             QMessageBox.Icon.Question,
-            "Speech and Overlap Detector",
-            "Download the speech and overlap detector?",
+            "Pretrained Models",
+            "Download the speech and overlap detector, and the voiceprint model?",
             parent=self._window,
         )
         box.setInformativeText(
-            "It makes the turns more accurate on real talk. It is 6 MB, and comes once from Hugging Face "
-            "(onnx-community/pyannote-segmentation-3.0). No sound leaves this computer.\n\n"
+            "They make the turns more accurate on real talk, and come once from Hugging Face. "
+            "No sound leaves this computer.\n\n"
+            f"{sources}\n"
             "You can change this later, under Advanced."
         )
         download = box.addButton("&Download", QMessageBox.ButtonRole.AcceptRole)

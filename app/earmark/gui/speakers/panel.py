@@ -43,7 +43,7 @@ class SpeakersPanel(QWidget):
         advanced.add_row("Features", self.features, "What the published method's HMMs see.")
         advanced.add_row("Dimensions", self.dimensions, "How many features the published method uses.")
         advanced.add_row(
-            "Detector", self.detector, "A pretrained model that hears speech and overlap in real talk."
+            "Detector", self.detector, "Pretrained models that hear speech, overlap and voices in real talk."
         )
         advanced.header.addWidget(label("Speakers", wrap=False))
         advanced.header.addWidget(self.count)

@@ -39,7 +39,8 @@ def segment(
     a voice without an example is "unknown". `speakers` is their number, if known.
 
     `method` is "adapted", or "hmm" for the published one, which `features` and `dimensions` imply.
-    `detector` is True to use the speech and overlap detector, fetched if need be; False; or its folder.
+    `detector` is True to use the speech and overlap detector and the voiceprint model, fetched if need be;
+    False; or their folder.
     """
     job = job or Job()
     sources = find_sources(paths, track=track, channel=channel)

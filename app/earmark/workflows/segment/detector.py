@@ -1,9 +1,9 @@
-"""The pretrained speech and overlap detector: where it is, fetching it, and running it over a recording."""
+"""The speech and overlap detector, with the voiceprint model beside it: choosing them, and running them."""
 
 import os
-import threading
+import time
 from collections.abc import Sequence
-from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -11,31 +11,36 @@ from typing import Any
 
 import numpy as np
 
+from earmark.analysis.speakers.voiceprints import BANDS, Printer
 from earmark.analysis.speakers.windows import Listener
+from earmark.audio import cache
 from earmark.audio.recording import Recording
 from earmark.model import EarmarkError, Job, Span, UsageError
 from earmark.model.paths import PathLike, absolute
+from earmark.workflows.segment.hub import DETECTOR, VOICEPRINTS, HubModel, fetch, fetched_earlier
 
-REPOSITORY = "onnx-community/pyannote-segmentation-3.0"
-_FILE = "onnx/model.onnx"
 _RATE = 16_000
 _LARGEST_BYTES = 50_000_000
-_CONNECT_SECONDS = 5
+_RETRY_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
 class Detector:
-    """Holds the model itself, so that a cluster's workers need not fetch it."""
+    """Holds the models themselves, so that a cluster's workers need not fetch them."""
 
     model: bytes = field(repr=False)
+    voiceprints: bytes = field(default=b"", repr=False)
 
     def listener(self, recording: Recording) -> Listener:
-        return _Listener(_session(self.model), recording)
+        return _Models(self, recording)
+
+    def printer(self, recording: Recording) -> Printer | None:
+        return _Models(self, recording) if self.voiceprints else None
 
 
 @dataclass(frozen=True)
-class _Listener:
-    session: Any
+class _Models:
+    detector: Detector
     recording: Recording
 
     def read(self, spans: Sequence[Span]) -> list[np.ndarray]:
@@ -48,10 +53,13 @@ class _Listener:
         return [samples[slice(*span.shift(-whole.start).samples(_RATE))] for span in spans]
 
     def logits(self, samples: np.ndarray) -> np.ndarray:
-        return np.asarray(self.session.run(None, {"input_values": samples[:, None]})[0])
+        return np.asarray(_session(self.detector.model).run(None, {"input_values": samples[:, None]})[0])
+
+    def voiceprint(self, frames: np.ndarray) -> np.ndarray:
+        return np.asarray(_session(self.detector.voiceprints).run(None, {"x": frames[None]})[0][0])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _session(model: bytes) -> Any:
     # Otherwise ONNX Runtime reports its use to its makers.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -65,79 +73,73 @@ def _session(model: bytes) -> Any:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def load_detector(place: PathLike) -> Detector:
-    """From the model's file, or a folder that holds it."""
-    place = absolute(place)
-    path = next((path for path in (place, place / _FILE, place / "model.onnx") if path.is_file()), None)
-    if not path:
-        raise UsageError(f"There is no {_FILE} or model.onnx in {place}.")
+def _read(path: Path, model: HubModel, takes: str, width: int) -> bytes:
+    """The model's file, if it `takes` that one input, and that or its output is so wide."""
     try:
         with path.open("rb") as file:
-            model = file.read(_LARGEST_BYTES)
-        session = _session(model)
-        fits = [i.name for i in session.get_inputs()] == ["input_values"] and session.get_outputs()[0].shape[
-            2:
-        ] == [7]
+            data = file.read(_LARGEST_BYTES)
+        session = _session(data)
     except Exception as error:  # ONNX Runtime's errors share no other base.
-        raise UsageError(f"{path} cannot be read as the detector, {REPOSITORY}.") from error
-    if not fits:
-        raise UsageError(f"{path} is another model than the detector, {REPOSITORY}.")
-    return Detector(model)
+        raise UsageError(f"{path} cannot be read as the {model.name}, {model.repository}.") from error
+    inputs = session.get_inputs()
+    widths = [end.shape[2:] for end in (*inputs, *session.get_outputs())]
+    if [end.name for end in inputs] != [takes] or [width] not in widths:
+        raise UsageError(f"{path} is another model than the {model.name}, {model.repository}.")
+    return data
+
+
+def load_detector(place: PathLike) -> Detector:
+    """From its file or its folder, with the voiceprint model if that is there too or was fetched earlier."""
+    place = absolute(place)
+    choices = (place, place / DETECTOR.file, place / "model.onnx")
+    if not (path := next((path for path in choices if path.is_file()), None)):
+        raise UsageError(f"There is no {DETECTOR.file} or model.onnx in {place}.")
+    beside = (place / VOICEPRINTS.file, path.with_name(VOICEPRINTS.file))
+    prints = next((path for path in beside if path.is_file()), None) or fetched_earlier(VOICEPRINTS)
+    return Detector(
+        _read(path, DETECTOR, "input_values", 7), _read(prints, VOICEPRINTS, "x", BANDS) if prints else b""
+    )
 
 
 def detector_at_hand() -> Path | None:
     """The place that EARMARK_DETECTOR names, or the file fetched earlier. Needs no network."""
-    if chosen := os.environ.get("EARMARK_DETECTOR"):
-        return Path(chosen)
-    # The library's own look-up takes half a second to import.
-    from huggingface_hub.constants import HF_HUB_CACHE
-
-    snapshots = Path(HF_HUB_CACHE) / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots"
-    return next((path for path in snapshots.glob(f"*/{_FILE}") if path.is_file()), None)
+    return _named_place() or fetched_earlier(DETECTOR)
 
 
-def fetch_detector(job: Job) -> Path:
-    """Download it from Hugging Face. A download cannot be interrupted, so cancelling only stops the wait."""
-    fetched: Future[str] = Future()
-
-    def download() -> None:
-        try:
-            fetched.set_result(_download())
-        except Exception as error:  # Its HTTP client, and so its errors, change between releases.
-            fetched.set_exception(error)
-
-    threading.Thread(target=download, name="earmark-download", daemon=True).start()
-    while not wait([fetched], timeout=0.1).done:
-        job.progress(0, "Downloading the detector")
-    if error := fetched.exception():
-        reason = str(error).partition("\n")[0] or type(error).__name__
-        raise EarmarkError(f"The detector could not be downloaded ({reason}).") from error
-    return Path(fetched.result())
+def _named_place() -> Path | None:
+    return Path(chosen) if (chosen := os.environ.get("EARMARK_DETECTOR")) else None
 
 
-def _download() -> str:
-    import huggingface_hub as hub
+def _download(model: HubModel, job: Job, announce: bool) -> Path | None:
+    if announce:
+        source = f"huggingface.co/{model.repository}"
+        job.on_notice(f"Downloading the {model.name} ({model.megabytes} MB) from {source}.")
+    try:
+        return fetch(model, job)
+    except EarmarkError as error:
+        job.on_notice(f"{error} Going on without it.")
+        return None
 
-    hub.utils.disable_progress_bars()
-    # A download retries for minutes, where this one request fails at once.
-    hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, _FILE), token=False, timeout=_CONNECT_SECONDS)
-    return hub.hf_hub_download(REPOSITORY, _FILE, token=False)
+
+def _offer_voiceprints(job: Job, announce: bool) -> None:
+    """A machine that has the detector and no network would otherwise wait at every run."""
+    refusal = cache.root() / "earmark-no-voiceprints"
+    with suppress(OSError):
+        if time.time() - refusal.stat().st_mtime < _RETRY_SECONDS:
+            return
+    if not _download(VOICEPRINTS, job, announce):
+        with suppress(OSError), cache.writing(refusal):
+            pass
 
 
 def choose_detector(wish: bool | PathLike, job: Job, *, announce: bool = True) -> Detector | None:
-    """For True: the one at hand, else a download, else none, with a notice of each."""
-    if not isinstance(wish, bool):
-        return load_detector(wish)
-    if not wish:
+    """For True: what is at hand, else a download, else none, with a notice of each."""
+    if wish is False:
         return None
-    if not (place := detector_at_hand()):
-        if announce:
-            job.on_notice(
-                f"Downloading the speech and overlap detector (6 MB) from huggingface.co/{REPOSITORY}."
-            )
-        try:
-            place = fetch_detector(job)
-        except EarmarkError as error:
-            job.on_notice(f"{error} Going on without it.")
-            return None
+    if place := _named_place() if wish is True else wish:
+        return load_detector(place)
+    if not (place := detector_at_hand() or _download(DETECTOR, job, announce)):
+        return None
+    if not fetched_earlier(VOICEPRINTS):
+        _offer_voiceprints(job, announce)
     return load_detector(place)

@@ -58,7 +58,7 @@ class Plan:
             )
 
     def fingerprint(self) -> str:
-        digest = xxhash.xxh3_128(self.detector.model if self.detector else b"")
+        digest = xxhash.xxh3_128(self.detector.model + self.detector.voiceprints if self.detector else b"")
         for voice in self.voices:
             digest.update(np.ascontiguousarray(voice.samples).data)
         marks = [[(m.recording, m.span, m.label) for m in side] for side in (self.examples, self.earlier)]
@@ -103,12 +103,17 @@ class Plan:
             {name: spans for name, spans in exclusive(earlier, recording.span).items() if spans},
             self.speakers and int(self.speakers),
         )
-        listener = self.detector.listener(recording) if self.detector and recording.online else None
-        why = segment_adapted(recording.mel, recording.mfcc, lessons, listener=listener, job=job)
+        listener, printer = None, None
+        if self.detector and recording.online:
+            listener, printer = self.detector.listener(recording), self.detector.printer(recording)
+        why = segment_adapted(
+            recording.mel, recording.mfcc, lessons, listener=listener, printer=printer, job=job
+        )
         origin = [
             "adapted",
             "from corrections" if earlier else "from examples" if examples or clips else "no examples",
             *([f"{self.speakers} speakers given"] if self.speakers else []),
+            *(["with voiceprints"] if why.printed else []),
             _use_of_detector(why.detected),
         ]
         return why, ", ".join(origin)
