@@ -1,6 +1,7 @@
 """Segmentation's targets: python -m tests.benchmarks.speakers [PART]...
 
-The parts are accuracy, edges, short, meetings, noises, examples, speed and day.
+The parts are accuracy, edges, short, bulletins, meetings, noises, examples, speed and day.
+If Senko is installed, it is scored beside Earmark on the short, bulletins and meetings.
 The voice networks have heard 16 of the corpus's 25 readers. Rows marked "unheard" use only the other nine.
 """
 
@@ -10,6 +11,8 @@ import sys
 import tempfile
 from collections import Counter
 from dataclasses import replace
+from functools import cache, partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +21,7 @@ import soundfile
 import earmark
 from earmark.analysis.metrics.diarization import TurnScores
 from earmark.model import Annotation, Jingle, Span
-from earmark.workflows.segment.detector import detector_at_hand
+from earmark.workflows.segment.detector import choose_detector
 from tests.benchmarks import harness
 from tests.benchmarks.harness import EARMARK, REPORTING_SEEDS, SETS, report
 from tests.benchmarks.programmes import RATE, UNHEARD_READERS, load, studios
@@ -86,7 +89,7 @@ def mixed(folder, make, count):
     truth = []
     for number in range(count):
         samples, turns = make()
-        path = write(folder / f"{number:02}.wav", samples, subtype="FLOAT")
+        path = write(folder / f"{number:02}.wav", samples / max(1, np.abs(samples).max()), subtype="PCM_16")
         truth += [Annotation(str(path), Span.from_seconds(start, end), who) for start, end, who in turns]
     return truth
 
@@ -95,6 +98,26 @@ def report_errors(title, scores, **target):
     report(f"{title}: error", 100 * scores.der, "%", **target)
     for part in ("missed", "false_alarm", "confused"):
         report(f"  {part.replace('_', ' ')}", 100 * scores.figures()[part], "%")
+
+
+@cache
+def senko():
+    import senko
+
+    return senko.Diarizer(device="cpu", warmup=False, quiet=True)
+
+
+def report_senko(truth):
+    """It reads only 16-bit WAV at 16 kHz."""
+    if not find_spec("senko"):
+        return
+    turns = []
+    with tempfile.TemporaryDirectory() as folder:
+        for path in {mark.recording for mark in truth}:
+            copy = write(Path(folder) / "copy.wav", load(Path(path)), subtype="PCM_16")
+            for turn in (senko().diarize(str(copy)) or {}).get("merged_segments", ()):
+                turns.append(Annotation(path, Span.from_seconds(turn["start"], turn["end"]), turn["speaker"]))
+    report("  Senko's error", 100 * earmark.evaluate(truth, turns, kind="turns").der, "%")
 
 
 def speakers_in(marks):
@@ -114,6 +137,27 @@ def short(seed):
             report("  too many speakers", len(found - true), f"of {len(true)}")
             without = earmark.evaluate(truth, earmark.segment(folder, detector=False), kind="turns")
             report("  error without the detector", 100 * without.der, "%")
+            report_senko(truth)
+
+
+def bulletins(seed):
+    """News items end to end, so that each voice returns in other places."""
+    item = studios(CORPUS, seed)["News items of unheard readers"]
+
+    def bulletin(items):
+        parts, turns = [], []
+        for samples, own in (item() for _ in range(items)):
+            now = sum(map(len, parts)) / RATE
+            turns += [(now + start, now + end, who) for start, end, who in own]
+            parts.append(samples)
+        return np.concatenate(parts), turns
+
+    for items, count in ((5, 4), (25, 2)):
+        with tempfile.TemporaryDirectory() as folder:
+            truth = mixed(Path(folder), partial(bulletin, items), count)
+            scores = earmark.evaluate(truth, earmark.segment(folder), kind="turns")
+            report_errors(f"Bulletins of {items} items", scores)
+            report_senko(truth)
 
 
 def meetings(_):
@@ -126,6 +170,10 @@ def meetings(_):
                 target = 22 if path.stem == "ES2004a_948s" else None
                 report(f"Meeting {path.stem}: error", 100 * scores.der, "%", at_most=target)
         report_errors(f"All meetings{way}", total)
+    paths = sorted(CORPUS.glob("meetings/*.flac"))
+    report_senko(
+        [mark for path in paths for mark in earmark.read_marks(path.with_suffix(".rttm"), recordings=[path])]
+    )
 
 
 def noises(_):
@@ -238,7 +286,10 @@ def day(seed):
 
 
 def main():
-    parts = {part.__name__: part for part in (accuracy, edges, short, meetings, noises, examples, speed, day)}
+    parts = {
+        part.__name__: part
+        for part in (accuracy, edges, short, bulletins, meetings, noises, examples, speed, day)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help="by default, all but day")
     parser.add_argument("--seed", type=int, default=REPORTING_SEEDS[2])
@@ -246,7 +297,10 @@ def main():
     harness.forget_results()
     for name in args.parts or list(parts)[:-1]:
         parts[name](args.seed)
-    print("Made", "with" if detector_at_hand() else "WITHOUT", "the speech and overlap detector.")
+    detector = choose_detector(True, QUIET)
+    print(
+        f"With the detector: {bool(detector)}. With voiceprints: {bool(detector and detector.voiceprints)}."
+    )
 
 
 if __name__ == "__main__":

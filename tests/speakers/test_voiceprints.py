@@ -11,9 +11,17 @@ from earmark.analysis.speakers.clips import group_clip
 from earmark.analysis.speakers.groups import Given
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
-from earmark.analysis.speakers.voiceprints import BANDS, FRAMES, filter_bank, print_pieces
+from earmark.analysis.speakers.programmes import group_by_prints
+from earmark.analysis.speakers.voiceprints import (
+    BANDS,
+    FRAMES,
+    Printer,
+    filter_bank,
+    print_labels,
+    print_pieces,
+)
 from earmark.audio import cache
-from earmark.model import Job, UsageError
+from earmark.model import Jingle, Job, UsageError
 from earmark.workflows.segment import detector, hub
 from tests.speakers.talk import conversation, labels_of, needs_detector, said
 from tests.support import RATE
@@ -24,21 +32,15 @@ needs_voiceprints = pytest.mark.skipif(
 )
 
 
-class TonePrinter:
+def tone_printer(hertz_at):
     """Hears a pulsing tone for each voice, and knows it by the band that pulses most."""
 
-    def __init__(self, hertz_at):
-        self.hertz_at, self.heard = hertz_at, []
-
-    def read(self, spans):
-        (span,) = spans
+    def read(span):
         seconds = np.arange(round(span.length_seconds * RATE)) / RATE
-        tone = np.sin(2 * np.pi * self.hertz_at(span) * seconds) * np.sin(20 * seconds) ** 2
-        return [(tone + 0.01 * np.random.default_rng(0).standard_normal(len(tone))).astype(np.float32)]
+        tone = np.sin(2 * np.pi * hertz_at(span) * seconds) * np.sin(20 * seconds) ** 2
+        return (tone + 0.01 * np.random.default_rng(0).standard_normal(len(tone))).astype(np.float32)
 
-    def voiceprint(self, frames):
-        self.heard.append(frames)
-        return frames.var(axis=0) ** 4
+    return Printer(read, lambda frames: frames.var(axis=0) ** 4)
 
 
 def test_the_filter_bank_is_kaldis():
@@ -51,22 +53,33 @@ def test_the_filter_bank_is_kaldis():
 
 
 def test_the_model_hears_every_piece_at_one_length_and_longer_ones_weigh_more():
-    printer = TonePrinter(lambda _: 500)
+    heard = []
+    printer = Printer(tone_printer(lambda _: 500).read, lambda frames: heard.append(frames) or frames[0])
     prints = print_pieces(printer, np.array([(0, 8), (10, 60), (60, 120)]), Job())
-    assert {frames.shape for frames in printer.heard} == {(FRAMES, BANDS)}
-    assert max(np.abs(frames.mean(axis=0)).max() for frames in printer.heard) < 1e-3
+    assert {frames.shape for frames in heard} == {(FRAMES, BANDS)}
+    assert max(np.abs(frames.mean(axis=0)).max() for frames in heard) < 1e-3
     assert np.all(np.diff(np.linalg.norm(prints, axis=1)) > 0)
 
 
+def test_a_budget_of_prints_favours_those_who_talk_most():
+    labels = np.repeat([0, NOBODY, 1, 0, 2, 3], [800, 30, 400, 800, 100, 10])
+    heard, _, seconds = print_labels(tone_printer(lambda _: 500), labels, 7, Job())
+    assert (heard.tolist(), seconds.tolist()) == ([0, 1, 2], [8, 4, 2])
+
+
 @pytest.mark.parametrize("tones", [(400, 1200, 3000), (400, 400, 3000), (400, 400, 400)])
-def test_pieces_are_grouped_as_their_voiceprints_say(tmp_path, tones):
+@pytest.mark.parametrize("length", ["clip", "programme"])
+def test_pieces_are_grouped_as_their_voiceprints_say(tmp_path, tones, length):
     truth = conversation(path := tmp_path / "talk.wav")
     hertz = dict(zip(("Presenter", "Reporter", "Forecaster"), tones, strict=True))
-    printer = TonePrinter(lambda span: hertz[max(truth, key=lambda turn: turn.span.overlap(span)).label])
+    printer = tone_printer(lambda span: hertz[max(truth, key=lambda turn: turn.span.overlap(span)).label])
     recording = earmark.open_recording(path)
     evidence = gather_evidence(recording.mel, None, 0, Job())
     given = Given(np.full(len(evidence.speech), NOBODY))
-    labels = group_clip(evidence, recording.mfcc, given, printer, Job())
+    if length == "clip":
+        labels = group_clip(evidence, recording.mfcc, given, printer, Job())
+    else:
+        labels = group_by_prints(evidence, given, printer, 100, Job())
     heard = {
         (hertz[turn.label], label)
         for turn in truth
@@ -113,3 +126,13 @@ def test_the_model_tells_the_demos_voices_apart(tmp_path):
     turns = earmark.segment(path)
     assert turns[0].origin == "adapted, no examples, with voiceprints, with detector"
     assert [label[-1] for label in labels_of(truth, turns)] == list("123132")
+
+
+@needs_voiceprints
+def test_a_kept_voice_is_found_by_its_print_and_given_to_nobody_else(tmp_path):
+    voice = Jingle("Reporter", said("Reporter")[-9 * RATE :], RATE)
+    truth = conversation(path := tmp_path / "talk.wav")
+    found = labels_of(truth, earmark.segment(path, voices=[voice]))
+    assert [label == "Reporter" for label in found] == [turn.label == "Reporter" for turn in truth]
+    conversation(path := tmp_path / "others.wav", [("Presenter", 6), ("Forecaster", 6)])
+    assert "Reporter" not in {turn.label for turn in earmark.segment(path, voices=[voice])}

@@ -8,7 +8,7 @@ from earmark.analysis.speakers import pieces
 from earmark.analysis.speakers.auditions import not_speech
 from earmark.analysis.speakers.background import Background
 from earmark.analysis.speakers.boundaries import SHORTEST_TURN, Frames, Labelling, make_turns
-from earmark.analysis.speakers.clips import LONGEST_CLIP, group_clip
+from earmark.analysis.speakers.clips import LONGEST_CLIP, LONGEST_PRINTED_CLIP, group_clip
 from earmark.analysis.speakers.counting import anchored, corrected, with_count
 from earmark.analysis.speakers.groups import Given
 from earmark.analysis.speakers.naming import Lessons, Named, painted
@@ -16,7 +16,7 @@ from earmark.analysis.speakers.network import GRID, hear
 from earmark.analysis.speakers.overlaps import run_on
 from earmark.analysis.speakers.paths import NOBODY, bridged, steps_by_label
 from earmark.analysis.speakers.pieces import Evidence
-from earmark.analysis.speakers.programmes import group_programme
+from earmark.analysis.speakers.programmes import group_by_prints, group_programme
 from earmark.analysis.speakers.refine import refine
 from earmark.analysis.speakers.sounds import find_sounds, sound_model
 from earmark.analysis.speakers.turns import Segmentation
@@ -27,7 +27,8 @@ from earmark.model import FrameGrid, Job
 _PASSES, _PASSES_AFTER_CORRECTIONS = 2, 3
 # A pause of up to so many steps is part of the turn around it. The detector has bridged most of them itself.
 _PAUSE, _PAUSE_WITHOUT_DETECTOR = 19, 36
-_AUDITIONS = 40
+_AUDITIONS, _PRINTS_AN_HOUR = 40, 220
+_HOUR = 3600 * GRID.per_second
 _LEAST_SPEECH = 0.2
 _CURVE_POINTS = 60_000
 
@@ -48,7 +49,7 @@ def segment_adapted(
     listener = listener if windows else None
     evidence = gather_evidence(mel, listener, windows, job.part(0, 0.6))
     background = Background.fit(mfcc)
-    named = Named.sort(lessons, evidence, mfcc, background, job.part(0.6, 0.6))
+    named = Named.sort(lessons, evidence, mfcc, background, printer, job.part(0.6, 0.6))
     given = Given(painted(lessons.examples, named.voices, count), len(named.voices), lessons.speakers or 1)
 
     sound_models = [sound_model(frames) for frames in named.sounds.values()]
@@ -57,18 +58,20 @@ def segment_adapted(
     sound = np.where(given.known != NOBODY, NOBODY, np.where(marked != NOBODY, marked, sound))
     masked, evidence = evidence.speech & (sound != NOBODY), evidence.without(sound != NOBODY)
 
-    # Voiceprints take about as long as the detector, so there is time for them where it has heard all.
-    printer = printer if evidence.votes.covered.all() and not lessons.earlier else None
+    # Examples leave little for voiceprints to decide, so they get them only in a clip.
+    grouper = None if lessons.earlier or (lessons.examples and count > LONGEST_PRINTED_CLIP) else printer
     if lessons.earlier:
         labels = corrected(evidence, painted(lessons.earlier, named.voices, count), given.known)
     else:
-        if printer or count <= LONGEST_CLIP:
-            labels = group_clip(evidence, mfcc, given, printer, job.part(0.6, 0.85))
+        grouping = job.part(0.6, 0.85)
+        if count <= (LONGEST_PRINTED_CLIP if grouper else LONGEST_CLIP):
+            labels = group_clip(evidence, mfcc, given, grouper, grouping)
+        elif grouper:
+            budget = round(_PRINTS_AN_HOUR * max(1, count / _HOUR))
+            labels = group_by_prints(evidence, given, grouper, budget, grouping)
         else:
             auditions = 3 + windows // 4 if lessons.examples else _AUDITIONS
-            labels = group_programme(
-                evidence, mfcc, background, given, listener, auditions, job.part(0.6, 0.85)
-            )
+            labels = group_programme(evidence, mfcc, background, given, listener, auditions, grouping)
         other = np.isin(labels, _other_sounds(evidence, labels, given.named, listener, job))
         evidence, labels[other] = evidence.without(other), NOBODY
     known = given.known
@@ -83,7 +86,7 @@ def segment_adapted(
         decoding = refine(evidence, mfcc, background, labels, known, pool=pool, job=job.part(start, end))
         labels = decoding.first
 
-    names = named.speakers(lessons, evidence, labels)
+    names = named.speakers(lessons, evidence, labels, job.part(1, 1))
     curves = {names[number]: curve for number, curve in decoding.curves.items() if number in names}
     first, margins, models = labels.copy(), decoding.margins, dict(decoding.mixtures)
     for number, name in enumerate(named.sounds):
@@ -99,13 +102,13 @@ def segment_adapted(
         curves,
         FrameGrid(pool * GRID.hop),
         detected=float(evidence.votes.covered.mean()),
-        printed=bool(printer),
+        printed=bool(grouper or (printer and named.kept)),
     )
 
 
 def _budget(steps: int, lessons: Lessons) -> int:
     """In windows. The detector takes far longer than all the rest, and examples leave it less to decide."""
-    hours = steps / GRID.per_second / 3600
+    hours = steps / _HOUR
     if lessons.examples:
         return round(np.interp(hours, [0.1, 0.5], [40, 0]))
     return round(np.interp(hours, [0, 0.25, 1], [45, 100, 160]) * max(1, hours))

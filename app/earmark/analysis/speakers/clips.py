@@ -24,8 +24,10 @@ from earmark.analysis.speakers.voiceprints import Printer, Prints, print_pieces
 from earmark.analysis.speakers.windows import Votes
 from earmark.model import Job
 
-# In steps: two and a half minutes. Past that and without voiceprints, `programmes` groups better.
+# In steps: two and a half minutes. Past that, `programmes` groups better.
 LONGEST_CLIP = 3750
+# Eight minutes. Past that, a voiceprint of every piece takes too long.
+LONGEST_PRINTED_CLIP = 12_000
 
 # Log odds for having an example, and so being known to be there.
 _EXPECTED = 0.5

@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
+from earmark.analysis.features import indexed
 from earmark.analysis.speakers.background import Background, thinned
 from earmark.analysis.speakers.groups import direction
-from earmark.analysis.speakers.network import GRID, hear
+from earmark.analysis.speakers.network import GRID, Hearing, hear
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.pieces import Evidence
+from earmark.analysis.speakers.voiceprints import Printer, print_voice
 from earmark.model import Job, Span
 from earmark.model.speakers import stranger_names
 
@@ -18,19 +20,19 @@ Stretches = Mapping[str, Sequence[Span]]
 
 # An example with less speech than this is of some other sound.
 _VOICED_SHARE = 0.15
-_SAME_VOICE_ELSEWHERE = 0.81
+_SAME_VOICE_ELSEWHERE, _SAME_PRINT_ELSEWHERE = 0.81, 0.79
 
 
 @dataclass(frozen=True)
 class Lessons:
     """What the user has said.
 
-    `examples` lie in this recording, and no two names share a moment. `kept` has the mel and MFCC rows of
-    voices from elsewhere. `earlier` are the uncorrected turns of a run that this one is to improve.
+    `examples` lie in this recording, and no two names share a moment. `kept` has the samples, at the index's
+    rate, of voices from elsewhere. `earlier` are the uncorrected turns of a run that this one is to improve.
     """
 
     examples: Stretches = field(default_factory=dict)
-    kept: Mapping[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
+    kept: Mapping[str, np.ndarray] = field(default_factory=dict)
     earlier: Stretches = field(default_factory=dict)
     speakers: int | None = None
 
@@ -44,19 +46,33 @@ def painted(stretches: Stretches, names: Sequence[str], steps: int) -> np.ndarra
     return labels
 
 
+def _voice(hearing: Hearing, spoken: np.ndarray, printer: Printer | None, job: Job) -> np.ndarray:
+    return print_voice(printer, spoken, job) if printer else direction(hearing.voice, np.flatnonzero(spoken))
+
+
 @dataclass(frozen=True)
 class Named:
-    """The lessons' names: this recording's `voices`, other `sounds` with frames, and `kept` directions."""
+    """The lessons' names: this recording's `voices`, other `sounds` with frames, and `kept` voices.
+
+    Those are voiceprints if there is a `printer`, and else directions.
+    """
 
     voices: list[str]
     sounds: dict[str, np.ndarray]
     kept: dict[str, np.ndarray]
+    printer: Printer | None
 
     @classmethod
     def sort(
-        cls, lessons: Lessons, evidence: Evidence, mfcc: np.ndarray, background: Background, job: Job
+        cls,
+        lessons: Lessons,
+        evidence: Evidence,
+        mfcc: np.ndarray,
+        background: Background,
+        printer: Printer | None,
+        job: Job,
     ) -> Self:
-        named, count = cls([], {}, {}), len(evidence.speech)
+        named, count = cls([], {}, {}, printer), len(evidence.speech)
         names = list(dict.fromkeys([*lessons.examples, *lessons.earlier]))
         given, earlier = (
             painted(stretches, names, count) for stretches in (lessons.examples, lessons.earlier)
@@ -67,26 +83,28 @@ class Named:
                 named.sounds[name] = background.frames(mfcc, thinned(steps, 5000))
             else:
                 named.voices.append(name)
-        for name, (own_mel, own_mfcc) in lessons.kept.items():
+        for name, samples in lessons.kept.items():
             if name not in names:
-                hearing = hear(own_mel, job)
+                hearing = hear(indexed.log_mel(samples), job)
                 if (spoken := hearing.speech > 0).mean() < _VOICED_SHARE:
-                    named.sounds[name] = background.frames(own_mfcc, np.arange(len(spoken)))
+                    named.sounds[name] = background.frames(indexed.mfcc(samples), np.arange(len(spoken)))
                 else:
-                    named.kept[name] = direction(hearing.voice, np.flatnonzero(spoken))
+                    named.kept[name] = _voice(hearing, spoken, printer and printer.of_clip(samples), job)
         return named
 
-    def speakers(self, lessons: Lessons, evidence: Evidence, labels: np.ndarray) -> dict[int, str]:
+    def speakers(self, lessons: Lessons, evidence: Evidence, labels: np.ndarray, job: Job) -> dict[int, str]:
         """Each kept voice goes to the stranger most like it, if any is like enough. The rest are numbered."""
         names = dict(enumerate(self.voices))
         numbers, firsts = np.unique(labels, return_index=True)
         strangers = [int(number) for number in numbers[np.argsort(firsts)] if number >= len(self.voices)]
         matches = []
         for number in strangers if self.kept else ():
-            own = direction(evidence.hearing.voice, np.flatnonzero((labels == number) & evidence.alone))
-            matches += [(float(own @ voice), number, name) for name, voice in self.kept.items()]
+            if (spoken := (labels == number) & evidence.alone).any():
+                own = _voice(evidence.hearing, spoken, self.printer, job)
+                matches += [(float(own @ voice), number, name) for name, voice in self.kept.items()]
+        least = _SAME_PRINT_ELSEWHERE if self.printer else _SAME_VOICE_ELSEWHERE
         for likeness, number, name in sorted(matches, reverse=True):
-            if likeness >= _SAME_VOICE_ELSEWHERE and number not in names and name not in names.values():
+            if likeness >= least and number not in names and name not in names.values():
                 names[number] = name
         taught = bool(lessons.examples or lessons.kept) and not lessons.earlier
         unused = stranger_names(taught=taught, taken={*lessons.examples, *lessons.kept, *lessons.earlier})

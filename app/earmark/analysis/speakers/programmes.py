@@ -1,5 +1,6 @@
 """Groups the pieces of a long recording, where most voices have minutes to be known by."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ from earmark.analysis.speakers.groups import (
 )
 from earmark.analysis.speakers.paths import NOBODY, steps_by_label
 from earmark.analysis.speakers.pieces import Evidence, blocks, cut
+from earmark.analysis.speakers.voiceprints import Printer, print_labels, print_likeness
 from earmark.analysis.speakers.windows import Listener
 from earmark.analysis.threads import spread
 from earmark.model import Job
@@ -48,6 +50,8 @@ _SCRAP_SECONDS, _STRAY = 9, 0.25
 # These bound the square arrays and the mixtures' work, however long the recording.
 _MOST_GROUPS, _MOST_FITS = 2000, 150
 _AT_ONCE = 6
+# With voiceprints: the likeness at which groups merge, and the seconds that make a speaker.
+_ONE_PRINT, _LEAST_PRINTED = 0.77, 4
 
 
 def group_programme(
@@ -70,6 +74,22 @@ def group_programme(
         _link_by_auditions(groups, labels, listener, auditions, job.part(0.3, 1))
     homes, groups = agglomerate(groups, _tried_margins)
     return renumbered(labels, speaker_numbers(groups, _worth_keeping(groups), given.named)[homes])
+
+
+def group_by_prints(evidence: Evidence, given: Given, printer: Printer, budget: int, job: Job) -> np.ndarray:
+    """As `group_programme`, but `budget` voiceprints decide which of the sure groups are one voice."""
+    labels, sure = _sure_groups(evidence, given.known, job.part(0, 0.2))
+    if not len(sure):
+        return labels
+    printed, prints, heard = print_labels(printer, labels, budget, job.part(0.2, 1))
+    groups = replace(sure.only(printed), vectors=prints, seconds=heard)
+    homes, groups = agglomerate(groups, print_likeness, above=_ONE_PRINT, fewest=given.wanted)
+    seconds = np.bincount(homes, sure.seconds[printed])
+    numbers = np.full(len(sure), NOBODY)
+    numbers[printed] = speaker_numbers(groups, seconds >= min(_LEAST_PRINTED, seconds.max()), given.named)[
+        homes
+    ]
+    return renumbered(labels, numbers)
 
 
 def _likeness(groups: Groups, rows: np.ndarray) -> np.ndarray:

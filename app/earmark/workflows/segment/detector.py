@@ -32,15 +32,20 @@ class Detector:
     voiceprints: bytes = field(default=b"", repr=False)
 
     def listener(self, recording: Recording) -> Listener:
-        return _Models(self, recording)
+        return _Listener(_session(self.model), recording)
 
     def printer(self, recording: Recording) -> Printer | None:
-        return _Models(self, recording) if self.voiceprints else None
+        if not self.voiceprints:
+            return None
+        listener, session = self.listener(recording), _session(self.voiceprints)
+        return Printer(
+            lambda span: listener.read([span])[0], lambda frames: session.run(None, {"x": frames[None]})[0][0]
+        )
 
 
 @dataclass(frozen=True)
-class _Models:
-    detector: Detector
+class _Listener:
+    session: Any
     recording: Recording
 
     def read(self, spans: Sequence[Span]) -> list[np.ndarray]:
@@ -53,10 +58,7 @@ class _Models:
         return [samples[slice(*span.shift(-whole.start).samples(_RATE))] for span in spans]
 
     def logits(self, samples: np.ndarray) -> np.ndarray:
-        return np.asarray(_session(self.detector.model).run(None, {"input_values": samples[:, None]})[0])
-
-    def voiceprint(self, frames: np.ndarray) -> np.ndarray:
-        return np.asarray(_session(self.detector.voiceprints).run(None, {"x": frames[None]})[0][0])
+        return np.asarray(self.session.run(None, {"input_values": samples[:, None]})[0])
 
 
 @lru_cache(maxsize=2)

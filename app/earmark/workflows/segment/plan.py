@@ -99,7 +99,7 @@ class Plan:
         clips = {v.name: resample(v.samples, v.rate, indexed.RATE) for v in self.voices}
         lessons = Lessons(
             {name: spans for name, spans in examples.items() if spans},
-            {name: (indexed.log_mel(clip), indexed.mfcc(clip)) for name, clip in clips.items()},
+            clips,
             {name: spans for name, spans in exclusive(earlier, recording.span).items() if spans},
             self.speakers and int(self.speakers),
         )
