@@ -50,8 +50,10 @@ _SCRAP_SECONDS, _STRAY = 9, 0.25
 # These bound the square arrays and the mixtures' work, however long the recording.
 _MOST_GROUPS, _MOST_FITS = 2000, 150
 _AT_ONCE = 6
-# With voiceprints: the likeness at which groups merge, and the seconds that make a speaker.
-_ONE_PRINT, _LEAST_PRINTED = 0.77, 4
+# With voiceprints. By the seconds printed of the lesser, the likeness at which two groups merge.
+_ONE_PRINT = (6, 30), (0.76, 0.81)
+# By its likeness to a greater group, the seconds that make one a speaker.
+_LEAST_PRINTED = (0.55, 0.7), (3, 15)
 
 
 def group_programme(
@@ -83,13 +85,19 @@ def group_by_prints(evidence: Evidence, given: Given, printer: Printer, budget: 
         return labels
     printed, prints, heard = print_labels(printer, labels, budget, job.part(0.2, 1))
     groups = replace(sure.only(printed), vectors=prints, seconds=heard)
-    homes, groups = agglomerate(groups, print_likeness, above=_ONE_PRINT, fewest=given.wanted)
+    homes, groups = agglomerate(groups, _print_margins, fewest=given.wanted)
     seconds = np.bincount(homes, sure.seconds[printed])
+    rivals = np.where(seconds > seconds[:, None], all_margins(groups, print_likeness), 0).max(axis=1)
+    worth_keeping = seconds >= np.interp(rivals, *_LEAST_PRINTED).clip(max=seconds.max())
     numbers = np.full(len(sure), NOBODY)
-    numbers[printed] = speaker_numbers(groups, seconds >= min(_LEAST_PRINTED, seconds.max()), given.named)[
-        homes
-    ]
+    numbers[printed] = speaker_numbers(groups, worth_keeping, given.named)[homes]
     return renumbered(labels, numbers)
+
+
+def _print_margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
+    """Two who both talk at length must be very alike."""
+    shorter = np.minimum.outer(groups.seconds[rows], groups.seconds)
+    return print_likeness(groups, rows) - np.interp(shorter, *_ONE_PRINT)
 
 
 def _likeness(groups: Groups, rows: np.ndarray) -> np.ndarray:
