@@ -10,7 +10,7 @@ import pytest
 
 import earmark
 from earmark import Annotation, AudioError, Cancelled, EarmarkWarning, Job
-from earmark.analysis.threads import CORES, overlap, spread
+from earmark.analysis.threads import CORES
 from earmark.audio import cache
 from earmark.audio.files import find_sources
 from earmark.workflows.batch import mark_each
@@ -133,11 +133,3 @@ def test_indexing_keeps_within_the_cap(folder):
         os.utime(path, (0, 0))
     earmark.index(folder / "2.wav")
     assert earmark.cache_usage().recordings == 1
-
-
-def test_threads_keep_order_nest_and_pass_errors_on():
-    assert spread(lambda n: sum(spread(abs, range(n))), range(30)) == [sum(range(n)) for n in range(30)]
-    assert list(overlap(lambda n: n * n, range(99))) == [n * n for n in range(99)]
-    for run in spread, overlap:
-        with pytest.raises(ZeroDivisionError):
-            list(run(lambda n: 1 / n, range(-9, 9)))

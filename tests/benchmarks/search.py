@@ -173,6 +173,10 @@ def peers():
 
 def scale():
     news = evaluation_set("news", SEED, hours=100)
+    with empty_cache():
+        seconds, memory = run_measured([*EARMARK, "index", news / "recordings"])
+    report("Indexing 100 h in 222 files", seconds, "s")
+    report("Its memory, mapped files aside", memory, "MB", at_most=1000)
     times = one_query(news / "recordings", jingles_in(news / "queries")[::3])
     report("One query in 100 indexed hours, median of 4", statistics.median(times), "s", at_most=3)
     seconds, memory = find_command(news / "recordings", next((news / "queries").iterdir()))

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +22,7 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 np.empty(24 * 2**20, np.uint8)
 
 _pool = ThreadPoolExecutor(max(1, CORES - 1), thread_name_prefix="earmark")
+_room_in_queue = threading.Semaphore(8 * CORES)
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
@@ -45,6 +46,29 @@ def serial_blas() -> Iterator[None]:
                 _blas_limit.close()
 
 
+def _offer(work: Callable[[], Result]) -> Future[Result]:
+    """To the pool, which may never start it: the caller cancels it and does the work rather than wait.
+
+    The pool keeps a cancelled task until a thread is free, which in a batch can be hours. So only a few are
+    queued, and each lets go of its work when cancelled.
+    """
+    future: Future[Result] = Future()
+    held = [work]
+    future.add_done_callback(lambda _: held.clear())
+
+    def run() -> None:
+        _room_in_queue.release()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(held[0]())
+            except BaseException as error:
+                future.set_exception(error)
+
+    if _room_in_queue.acquire(blocking=False):
+        _pool.submit(run)
+    return future
+
+
 def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`work` on each item, in order. The caller works too, so calls can nest and never wait for a thread."""
     queue = list(enumerate(items))[::-1]
@@ -65,7 +89,7 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result
                 queue.clear()
 
     with serial_blas():
-        helpers = [_pool.submit(drain) for _ in range(min(CORES, count) - 1)]
+        helpers = [_offer(drain) for _ in range(min(CORES, count) - 1)]
         try:
             drain()
         finally:
@@ -93,7 +117,7 @@ def overlap(work: Callable[[Item], Result], items: Iterable[Item]) -> Generator[
     with serial_blas():
         try:
             for item in items:
-                pending.append((item, _pool.submit(work, item)))
+                pending.append((item, _offer(partial(work, item))))
                 while pending and (pending[0][1].done() or len(pending) > CORES + 1):
                     yield oldest()
             while pending:
