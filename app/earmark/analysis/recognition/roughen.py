@@ -25,7 +25,7 @@ def roughened(clip: Clip) -> Clip:
     part = _loud_part(clip, rng)
     gains = rng.normal(0, 4, _CURVE_POINTS)
     noise_colour = np.linspace(0, -rng.uniform(0, 25), _CURVE_POINTS)
-    noise_share = 10 ** -rng.uniform(2, 4.5)
+    noise_share = 10 ** -rng.uniform(2.3, 5)
     # Half of the copies have a pause at each end, as a loose selection has.
     pauses = rng.integers(_LONGEST_PAUSE_FRAMES, size=2) * rng.integers(2)
 
@@ -44,7 +44,7 @@ def roughened(clip: Clip) -> Clip:
 
 def _loud_part(clip: Clip, rng: np.random.Generator) -> Clip:
     total = len(clip.mel)
-    length = min(total, max(_SHORTEST_FRAMES, round(total * rng.uniform(0.2, 1))))
+    length = min(total, max(_SHORTEST_FRAMES, round(total * rng.uniform(0.4, 1))))
     running = np.cumsum(np.pad(to_power(frame_levels(clip.mel)), (1, 0)), dtype=np.float64)
     energies = running[length:] - running[:-length]
     first = rng.choice(np.flatnonzero(energies >= energies.max() / 2))

@@ -16,10 +16,10 @@ _BATCH = 24
 
 
 def loud_frames(mfcc: np.ndarray) -> np.ndarray:
-    """(frames, WIDTH): every second loud frame less their mean, which is the microphone's, and its slope."""
+    """(frames, WIDTH): the loud frames less their mean, which is the microphone's, and its slope."""
     padded = mfcc.take(np.arange(-2, len(mfcc) + 2), axis=0, mode="clip").astype(np.float32)
     levels = padded[2:-2, 0] / np.sqrt(MFCC_BANDS)
-    loud = 2 + np.flatnonzero(levels >= np.sort(levels)[len(levels) * 19 // 20] - _LOUD_WITHIN_DB)[::2]
+    loud = 2 + np.flatnonzero(levels >= np.sort(levels)[len(levels) * 19 // 20] - _LOUD_WITHIN_DB)
     slopes = padded[loud + 1] - padded[loud - 1] + 2 * (padded[loud + 2] - padded[loud - 2])
     frames = padded[loud]
     # Both halves come to a spread of about one.
