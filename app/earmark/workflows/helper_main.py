@@ -1,5 +1,6 @@
 """What a helper process does: one task after another, until its parent goes or long has none for it."""
 
+import gc
 import os
 import pickle
 import sys
@@ -8,6 +9,7 @@ import time
 from importlib import import_module
 
 from earmark.analysis import threads
+from earmark.analysis.search.learned import learned
 from earmark.model import Job
 
 # The parent hears of progress this often, and only then can it give up on a cancelled task.
@@ -56,7 +58,11 @@ class _Server:
 
 def main() -> None:
     threads.CORES = 1  # The other helpers have the other cores.
+    # All that the first search would otherwise wait for.
     import_module("earmark.workflows.find")
+    with threads.serial_blas():
+        learned()
+    gc.freeze()
     _Server().serve()
 
 
