@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from earmark.gui.actions import Commands
 from earmark.gui.library.shelf import Shelf
-from earmark.gui.widgets import column, described, hint, row, tooltip
+from earmark.gui.widgets import column, described, edit_cell, hint, row, tooltip
 from earmark.model import Status
 from earmark.model.search import TIER
 from earmark.model.wording import counted
@@ -123,8 +123,7 @@ class LibraryPanel(QWidget):
         if item := self._items().get(name):
             self.list.setFocus()
             self.list.setCurrentItem(item)
-            if not self.list.isPersistentEditorOpen(item, 0):
-                self.list.editItem(item, 0)
+            edit_cell(self.list, item, 0)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         self._window.dragEnterEvent(event)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from earmark.gui.marks.store import MarkStore
-from earmark.gui.widgets import column, described, label, row
+from earmark.gui.widgets import column, described, edit_cell, label, row
 from earmark.model import Tier
 
 _HEADINGS = ("Tier", "Marks", "Shown", "Locked", "Lane per Label")
@@ -190,11 +190,8 @@ class TierManager(QDialog):
         self._choose()
 
     def _rename(self) -> None:
-        if not (item := self.list.currentItem()):
-            return
-        # The view's own state does not tell: a click beside an editor resets it.
-        if not self.list.isPersistentEditorOpen(item, _NAME):
-            self.list.editItem(item, _NAME)
+        if item := self.list.currentItem():
+            edit_cell(self.list, item, _NAME)
 
     def _move(self, by: int) -> None:
         if name := self.current:
