@@ -80,6 +80,16 @@ def test_a_damaged_index_is_rebuilt(tmp_path, damage):
     np.testing.assert_array_equal(open_recording(path).mfcc, mfcc)
 
 
+def test_an_untouched_index_is_checked_again_after_a_week(tmp_path, monkeypatch):
+    path = write(tmp_path / "a.wav", np.tile(voice(1, 10), 12))
+    open_recording(path)
+    monkeypatch.setattr("earmark.audio.index_file._is_whole", lambda _: False)  # As on a failing disk.
+    assert is_indexed(path)
+    (stamp,) = cache.root().rglob("*.checked")
+    os.utime(stamp, (0, stamp.stat().st_mtime - 8 * 86_400))
+    assert not is_indexed(path)
+
+
 def test_an_interrupted_index_leaves_nothing_behind(tmp_path):
     path = write(tmp_path / "a.wav", np.tile(voice(1, 10), 30))
     job = Job(on_partial=lambda _: job.cancel())

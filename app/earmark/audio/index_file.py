@@ -4,10 +4,10 @@ import json
 import mmap
 import os
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
 from typing import IO, Self
 
@@ -21,6 +21,8 @@ _ALIGNMENT = 64
 _COPY_BYTES = 2**22
 # A mapping holds a file descriptor, of which a folder of short clips would want too many.
 _MAP_FROM_BYTES = 2**20
+# A failing disk changes bytes without changing the file's times.
+_RECHECK_AFTER_SECONDS = 7 * 86_400
 
 
 def _contents(file: IO[bytes]) -> bytes | mmap.mmap:
@@ -83,6 +85,10 @@ class IndexWriter:
             description = json.dumps({"facts": asdict(facts), "arrays": layout}).encode()
             write(description + len(description).to_bytes(8, "little"))
             out.write(checksum.digest())
+            if out.tell() >= _MAP_FROM_BYTES:
+                # Or its stamp could outlive a power cut that the bytes did not.
+                out.flush()
+                os.fsync(out.fileno())
 
 
 class _Arrays(Mapping[str, np.ndarray]):
@@ -108,13 +114,25 @@ class _Arrays(Mapping[str, np.ndarray]):
         return len(self._layout)
 
 
-@lru_cache(maxsize=2**16)
-def _checked(identity: tuple[object, ...]) -> list[bool]:
-    """Where this process notes that it has checked a file in this very state."""
-    return []
+def _is_whole(contents: memoryview) -> bool:
+    return xxhash.xxh3_64_digest(contents[:-8]) == contents[-8:]
 
 
-def load_index(path: Path, *, check: bool = True) -> tuple[Facts, Mapping[str, np.ndarray]] | None:
+def _is_whole_lately(contents: memoryview, path: Path, status: os.stat_result) -> bool:
+    """A search reads little of an index and a check reads it all, so one check serves every process."""
+    state = str((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    stamp = path.with_name(f"{xxhash.xxh3_64_hexdigest(state.encode())}.checked")
+    with suppress(OSError):
+        if time.time() - stamp.stat().st_mtime < _RECHECK_AFTER_SECONDS:
+            return True
+    if not _is_whole(contents):
+        return False
+    with suppress(OSError):
+        stamp.touch()
+    return True
+
+
+def load_index(path: Path) -> tuple[Facts, Mapping[str, np.ndarray]] | None:
     """None if the index is missing or damaged."""
     try:
         with path.open("rb") as file:
@@ -122,11 +140,9 @@ def load_index(path: Path, *, check: bool = True) -> tuple[Facts, Mapping[str, n
             contents = memoryview(_contents(file))
     except OSError:
         return None
-    checked = _checked((str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    if check and (not checked or status.st_size < _MAP_FROM_BYTES):
-        if xxhash.xxh3_64_digest(contents[:-8]) != contents[-8:]:
-            return None
-        checked[:] = [True]
+    large = status.st_size >= _MAP_FROM_BYTES
+    if not (_is_whole_lately(contents, path, status) if large else _is_whole(contents)):
+        return None
     length = int.from_bytes(contents[-16:-8], "little")
     description = json.loads(bytes(contents[-16 - length : -16]))
     facts = description["facts"]

@@ -9,7 +9,7 @@ from earmark.audio.container import open_media
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, Job, Source
 from earmark.workflows import helpers
-from earmark.workflows.recordings import cached_recording, checked_elsewhere, open_recording
+from earmark.workflows.recordings import cached_recording, indexed_as, open_recording
 
 Analysis = Callable[[Recording, Job], list[Annotation]]
 
@@ -58,5 +58,5 @@ def _index(source: Source, job: Job) -> None:
 
 
 def _analyse(analyse: Analysis, source: Source, key: str, job: Job) -> list[Annotation] | None:
-    recording = checked_elsewhere(source, key)
+    recording = indexed_as(source, key)
     return analyse(recording, job) if recording else None

@@ -30,17 +30,12 @@ def cache_path(source: Source, key: str, suffix: str) -> Path:
     return cache.entry(identity.glance_of(key)) / name
 
 
-def _cached(source: Source, key: str | None) -> Recording | None:
+def indexed_as(source: Source, key: str | None) -> Recording | None:
+    """The recording with this content, if the cache has a sound index of it."""
     if not key or not (loaded := load_index(cache_path(source, key, "index"))):
         return None
     cache.mark_used(identity.glance_of(key))
     return Recording(source, key, *loaded)
-
-
-def checked_elsewhere(source: Source, key: str) -> Recording | None:
-    """The recording that another process has just opened, and whose index it has checked."""
-    loaded = load_index(cache_path(source, key, "index"), check=False)
-    return Recording(source, key, *loaded) if loaded else None
 
 
 def current_key(source: Source) -> str | None:
@@ -50,7 +45,7 @@ def current_key(source: Source) -> str | None:
 
 def cached_recording(source: Source) -> Recording | None:
     """The recording if it opens at once, with no need to read the original."""
-    return _cached(source, current_key(source))
+    return indexed_as(source, current_key(source))
 
 
 def open_recording(source: Source | PathLike, job: Job | None = None) -> Recording:
@@ -69,7 +64,7 @@ def open_recording(source: Source | PathLike, job: Job | None = None) -> Recordi
     if not key and cache.entry(identity.glance(source.path, status.st_size)).exists():
         job.progress(0, f"Recognising {source.path.name}")
         key = identity.hash_file(source.path, status, job)
-        if recording := _cached(source, key):
+        if recording := indexed_as(source, key):
             return recording
     try:
         return _index(source, status, key, job)
@@ -98,6 +93,6 @@ def _index(source: Source, status: os.stat_result, key: str | None, job: Job) ->
             raise AudioError(f"{source.path} changed while it was being read. Open it again.")
         writer.save(cache_path(source, key, "index"), facts)
         # Another process may clear the cache at any moment.
-        recording = _cached(source, key) or Recording(source, key, facts, writer.arrays())
+        recording = indexed_as(source, key) or Recording(source, key, facts, writer.arrays())
     keep_within_cap(recording.index_bytes)
     return recording
