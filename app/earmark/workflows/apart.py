@@ -15,8 +15,10 @@ Analysis = Callable[[Recording, Job], list[Annotation]]
 
 # A helper has one thread, so fewer recordings than this do better with all threads on each.
 MANY = 4
-# Starting helpers pays for a compressed file of this size, or once this much work has been done without.
+# Starting helpers pays for a compressed file of this size, for a batch that promises this much sound, or
+# once this much work has been done without.
 _WORTHWHILE_BYTES = 32_000_000 // CORES
+_WORTHWHILE_HOURS = 50
 _WORTHWHILE_SECONDS = 1.0
 _seconds_unhelped = 0.0
 
@@ -38,7 +40,8 @@ def with_helpers(analyse: Analysis, *, among: int) -> Analysis:
     def run(recording: Recording, job: Job) -> list[Annotation]:
         global _seconds_unhelped
         if (marks := task.run(recording.source, recording.key, job=job)) is None:
-            if _seconds_unhelped > _WORTHWHILE_SECONDS:
+            hours = among * recording.span.length_seconds / 3600
+            if hours > _WORTHWHILE_HOURS or _seconds_unhelped > _WORTHWHILE_SECONDS:
                 helpers.hire()
             start = time.monotonic()
             marks = analyse(recording, job)
