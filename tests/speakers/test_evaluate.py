@@ -56,6 +56,8 @@ def test_a_worked_example():
     assert outcome.pairing == {"Speaker 2": "Ann", "Speaker 1": "Bob"}
     assert (scores.der, scores.recognition_rate) == pytest.approx((6.5 / 30, 24.5 / 30))
     assert (scores.boundaries.precision, scores.boundaries.recall, scores.boundaries.f) == (0.5, 0.5, 0.5)
+    many = marks([(0, 1, "Speaker 10"), (1, 2, "Speaker 9")])
+    assert compare(many, many).scores.table()[0] == ["Speaker 9", "Speaker 10", None]
     assert scores.table() == (
         ["Ann", "Bob", None],
         ["Speaker 2", "Speaker 1", None],

@@ -13,6 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from earmark.analysis.metrics.detection import Detection, pair_up
 from earmark.analysis.speakers.paths import runs
 from earmark.model import SECOND, Annotation, LimitError, Span
+from earmark.model.ordering import natural_order
 
 MOST_LABELS = 2000
 MISSED, FALSE_ALARM, CONFUSED = "missed", "false alarm", "confused"
@@ -92,7 +93,8 @@ class TurnScores:
 
     def table(self) -> tuple[list[str | None], list[str | None], list[list[float]]]:
         """The confusion matrix: reference labels, result labels and seconds, with pairs in line."""
-        rows = sorted({row for row, _ in self.confusion if row is not None})
+        names = sorted({row for row, _ in self.confusion if row is not None})
+        rows = [names[place] for place in natural_order(names)]
         homes: dict[str, int] = {}
         for (row, column), _ in self.confusion.most_common():
             if column is not None:

@@ -6,7 +6,7 @@ from itertools import count, filterfalse
 
 import numpy as np
 
-from earmark.storage.project.contents import natural_keys, natural_order
+from earmark.model.ordering import natural_keys, natural_order
 
 # Up to this many new texts are slipped in among the others; for more, all are sorted anew.
 _FEW = 40

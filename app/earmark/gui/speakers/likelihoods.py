@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from earmark.analysis.speakers.turns import Segmentation, sign_turns
 from earmark.gui.speakers.strips import Strip, StripLane
@@ -33,6 +33,9 @@ class Likelihoods(QObject):
         self._why = Segmentation()
         self._share = 0.0
         self._shown: object = None
+        # A run's turns arrive just before its curves, which then need not be read.
+        self._recalling = QTimer(self, singleShot=True, interval=0)
+        self._recalling.timeout.connect(self._recall)
         window.timeline.add_lane(self.curves, order=35)
         window.timeline.add_lane(self.unsmoothed, order=36)
         self._store.marks_changed.connect(self._follow_turns)
@@ -42,7 +45,7 @@ class Likelihoods(QObject):
     def take(self, result: "Result") -> None:
         """Straight from a run, which serves even if the cache could not keep it."""
         if result.recording == self._window.view.name:
-            self._window.jobs.cancel(_JOB)
+            self._stop_recalling()
             self._adopt(result.why)
 
     def toggle(self) -> None:
@@ -70,11 +73,20 @@ class Likelihoods(QObject):
         self._follow_turns()
 
     def _follow_turns(self) -> None:
-        self._window.jobs.cancel(_JOB)
+        self._stop_recalling()
         recording, latest = self._window.view.recording, self._latest()
         share = self._why.share_of(latest)
         self._show(self._names() if self.wanted and recording and share >= _LEAST_SHARE else {})
-        if not (self.wanted and recording and len(latest)) or share > 0.9 * self._share:
+        if self.wanted and len(latest) and share <= 0.9 * self._share:
+            self._recalling.start()
+
+    def _stop_recalling(self) -> None:
+        self._recalling.stop()
+        self._window.jobs.cancel(_JOB)
+
+    def _recall(self) -> None:
+        recording, latest = self._window.view.recording, self._latest()
+        if not recording:
             return
 
         def work(_: Job) -> Segmentation | None:

@@ -31,9 +31,10 @@ def _natural_limits(curves: Sequence[Curve], threshold: float | None) -> tuple[f
     """Peaks matter and troughs do not, so the deepest troughs are left out."""
     ends = [] if threshold is None else [threshold]
     for curve in curves:
-        if len(values := curve.values[np.isfinite(curve.values)]):
-            low, usual = np.percentile(values[:: 1 + len(values) // 20_000], [5, 50]).tolist()
-            top = float(values.max(initial=-np.inf if threshold is None else threshold))
+        sample = curve.values[:: 1 + len(curve.values) // 2000]
+        top = float(np.fmax.reduce(curve.values, initial=-np.inf if threshold is None else threshold))
+        if np.isfinite(top):
+            low, usual = np.percentile(np.append(sample[np.isfinite(sample)], top), [5, 50]).tolist()
             ends += [max(low, usual - (top - usual)), top]
     return min(ends, default=0.0), max(ends, default=1.0)
 

@@ -1,15 +1,15 @@
 """Everything in a project, held in memory, and the questions that can be asked of it."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
+from earmark.model.ordering import natural_order
 from earmark.storage.project.columns import MarkColumns, MarksById
 from earmark.storage.project.mark_rows import REJECTED, STATUS_CODES, MarkRows
 from earmark.storage.project.parcel import MAX_TICKS, Parcel
@@ -201,20 +201,6 @@ class Contents:
 
     def tier_rows(self) -> list[TierRow]:
         return sorted(self.tiers.values(), key=lambda row: (row.position, row.id))
-
-
-def natural_keys(texts: Sequence[str]) -> list[str]:
-    """Keys that ignore case and put "Speaker 2" before "Speaker 10"."""
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join([text.replace("\0", "") for text in texts])
-    parts = re.split("([0-9]+)", joined.casefold())
-    parts[1::2] = map(str.zfill, parts[1::2], repeat(12))
-    return "".join(parts).split("\0")[: len(texts)]
-
-
-def natural_order(texts: Sequence[str]) -> list[int]:
-    return sorted(range(len(texts)), key=natural_keys(texts).__getitem__)
 
 
 def as_entry(row: RecordingRow) -> Entry:
