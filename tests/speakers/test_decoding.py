@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earmark.analysis.speakers import network
-from earmark.analysis.speakers.paths import best_path, bridged
+from earmark.analysis.speakers import network, programmes
+from earmark.analysis.speakers.counting import without_strays
+from earmark.analysis.speakers.groups import FLOW, Groups, agglomerate
+from earmark.analysis.speakers.paths import NOBODY, best_path, bridged
 from earmark.analysis.speakers.published import smooth
 from earmark.analysis.speakers.windows import WINDOW, place_windows
 from earmark.model import SECOND, Annotation, Job, Span
@@ -78,3 +80,19 @@ def test_examples_keep_just_the_moments_that_are_theirs_alone(rows):
             name for name, spans in stretches.items() for s in spans if s.start <= second * SECOND < s.end
         }
         assert given == (claims if len(claims) == 1 else set())
+
+
+def test_a_stranger_whom_decoding_gave_to_others_is_dropped():
+    before = np.repeat([0, 1, 2, 3, 4], 100)
+    after = np.where(np.arange(500) % 100 < 20, before, 4)
+    known = np.where(np.arange(500) == 200, 2, NOBODY)
+    assert set(without_strays(before, after, known, named=1).tolist()) == {NOBODY, 0, 2, 4}
+
+
+@pytest.mark.parametrize(("seconds", "run_ons", "voices"), [(300, 45, 2), (300, 120, 1), (60, 9, 1)])
+def test_like_voices_that_both_talk_for_minutes_are_one_only_if_they_run_on(seconds, run_ons, voices):
+    links = np.zeros((programmes._KINDS, 2, 2), np.float32)
+    links[FLOW] = run_ons * (1 - np.eye(2))
+    vectors = np.array([[1, 0], [0.88, 0.475]], np.float32)
+    groups = Groups(vectors, np.full(2, seconds, np.float32), np.full(2, NOBODY), links)
+    assert len(agglomerate(groups, programmes._tried_margins)[1]) == voices

@@ -9,7 +9,7 @@ from earmark.analysis.speakers.auditions import not_speech
 from earmark.analysis.speakers.background import Background
 from earmark.analysis.speakers.boundaries import SHORTEST_TURN, Frames, Labelling, make_turns
 from earmark.analysis.speakers.clips import LONGEST_CLIP, LONGEST_PRINTED_CLIP, group_clip
-from earmark.analysis.speakers.counting import anchored, corrected, with_count
+from earmark.analysis.speakers.counting import anchored, corrected, with_count, without_strays
 from earmark.analysis.speakers.groups import Given
 from earmark.analysis.speakers.naming import Lessons, Named, painted
 from earmark.analysis.speakers.network import GRID, hear
@@ -84,7 +84,8 @@ def segment_adapted(
     passes = _PASSES_AFTER_CORRECTIONS if lessons.earlier else _PASSES
     for start, end in pairwise(np.linspace(0.85, 1, 1 + passes)):
         decoding = refine(evidence, mfcc, background, labels, known, pool=pool, job=job.part(start, end))
-        labels = decoding.first
+        labels = without_strays(labels, decoding.first, known, given.named)
+    labels = decoding.first
 
     names = named.speakers(lessons, evidence, labels, job.part(1, 1))
     curves = {names[number]: curve for number, curve in decoding.curves.items() if number in names}

@@ -7,6 +7,8 @@ from earmark.analysis.speakers.pieces import Evidence, unit
 
 _STRETCH = 50
 _CLEARLY = 0.05
+# A speaker keeps this share of their steps through decoding, or at least so many.
+_KEPT_SHARE, _STRAY = 0.7, 375
 
 
 def split_in_two(vectors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
@@ -64,6 +66,14 @@ def anchored(known: np.ndarray, labels: np.ndarray) -> np.ndarray:
         middle = known[firsts[run] + quarter : stops[run] - quarter]
         middle[middle == NOBODY] = label
     return known
+
+
+def without_strays(before: np.ndarray, after: np.ndarray, known: np.ndarray, named: int) -> np.ndarray:
+    """`after`, less the strangers of a few seconds whom decoding has mostly given to others."""
+    had = np.bincount(before[before != NOBODY])
+    kept = np.bincount(after[after != NOBODY], minlength=len(had))
+    strays = np.flatnonzero(kept < np.minimum(_KEPT_SHARE * had, _STRAY))
+    return np.where(np.isin(after, np.setdiff1d(strays[strays >= named], np.unique(known))), NOBODY, after)
 
 
 def corrected(evidence: Evidence, earlier: np.ndarray, known: np.ndarray) -> np.ndarray:

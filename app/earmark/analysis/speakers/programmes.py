@@ -39,6 +39,9 @@ _AUDITION, _EVEN_ODDS, _DOUBT = 0.025, 2.0, 0.2
 _LARGER, _SMALLER, _AT_LENGTH = 0.03, 0.055, 10
 # For how well the mixture of a group with `_MODELLED` seconds fits another, above `_EVEN_FIT`.
 _MIXTURE, _EVEN_FIT, _MODELLED, _MIXTURE_PATIENCE = 0.7, 0.25, 30, 250
+# One voice's two manners take turns within its sentences. Two who talk for minutes and seldom run on into
+# each other lose up to `_SEPARATE`: by the lesser's seconds, and by the times a second that they do.
+_SEPARATE, _MINUTES, _SELDOM = 0.12, (120, 240), (0.2, 0.35)
 # For a voice that has an example, and so is known to be there.
 _EXPECTED = 0.03
 
@@ -119,7 +122,9 @@ def _tried_margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
     links = groups.links[:, rows]
     heard = _AUDITION * links[_ODDS] / (links[_AUDITIONED] + 0.1)
     tried = (_MIXTURE * links[_FIT] + _MIXTURE_PATIENCE * heard) / (links[_FITTED] + _MIXTURE_PATIENCE)
-    return _margins(groups, rows) + tried
+    shorter = np.minimum.outer(groups.seconds[rows], groups.seconds)
+    separate = np.interp(shorter, _MINUTES, (0, 1)) * np.interp(links[FLOW] / (shorter + 1), _SELDOM, (1, 0))
+    return _margins(groups, rows) + tried - _SEPARATE * separate
 
 
 def _sure_groups(evidence: Evidence, known: np.ndarray, job: Job) -> tuple[np.ndarray, Groups]:
