@@ -42,7 +42,7 @@ def with_helpers(analyse: Analysis, *, among: int) -> Analysis:
         if (marks := task.run(recording.source, recording.key, job=job)) is None:
             hours = among * recording.span.length_seconds / 3600
             if hours > _WORTHWHILE_HOURS or _seconds_unhelped > _WORTHWHILE_SECONDS:
-                helpers.hire()
+                helpers.hire(CORES - 1)  # This process has started already, and works on the last one.
             start = time.monotonic()
             marks = analyse(recording, job)
             _seconds_unhelped += time.monotonic() - start

@@ -98,14 +98,14 @@ class Task(Generic[Result]):
         return result
 
 
-def hire(*, wait: bool = False) -> None:
-    """Start as many as are lacking, and perhaps wait until they have started."""
+def hire(cores: int = CORES, *, wait: bool = False) -> None:
+    """Start as many as are lacking for these cores, and perhaps wait until they have started."""
     with _lock, suppress(OSError):
         for helper in [helper for helper in _idle if not helper.alive]:
             helper.dismiss()
             _idle.remove(helper)
             del _hired[helper]
-        while _can_start and len(_hired) < MOST:
+        while _can_start and len(_hired) < min(cores, MOST):
             helper = _Helper()
             _hired[helper] = threading.Thread(target=_await, args=[helper], name="earmark hire", daemon=True)
             _hired[helper].start()
