@@ -82,9 +82,10 @@ def segment_adapted(
 
     pool = max(5, count // _CURVE_POINTS)
     passes = _PASSES_AFTER_CORRECTIONS if lessons.earlier else _PASSES
-    for start, end in pairwise(np.linspace(0.85, 1, 1 + passes)):
-        decoding = refine(evidence, mfcc, background, labels, known, pool=pool, job=job.part(start, end))
-        labels = without_strays(labels, decoding.first, known, given.named)
+    for number, share in enumerate(pairwise(np.linspace(0.85, 1, 1 + passes)), 1):
+        decoding = refine(evidence, mfcc, background, labels, known, pool=pool, job=job.part(*share))
+        if number < passes:
+            labels = without_strays(labels, decoding.first, known, given.named)
     labels = decoding.first
 
     names = named.speakers(lessons, evidence, labels, job.part(1, 1))

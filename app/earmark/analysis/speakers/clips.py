@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from earmark.analysis.speakers.groups import (
-    FLOW,
     Given,
     Groups,
     agglomerate,
@@ -41,7 +40,7 @@ def clues(measure: Scales | Prints, groups: Groups, rows: np.ndarray) -> dict[st
     seconds, links = groups.seconds, groups.links[:, rows]
     return measure.clues(groups, rows) | {
         "longer": np.log(np.maximum.outer(seconds[rows], seconds).clip(max=30)),
-        "flow": links[FLOW] / (np.minimum.outer(seconds[rows], seconds) + 1),
+        "flow": groups.flow(rows),
         "heard apart": links[_APART] / (links[_TOGETHER] + links[_APART] + 2),
         "constant": 1.0,
     }

@@ -49,6 +49,14 @@ class Groups:
             self.vectors[kept], self.seconds[kept], self.names[kept], self.links[:, kept[:, None], kept]
         )
 
+    def shorter(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, groups): the seconds of the lesser of each pair."""
+        return np.minimum.outer(self.seconds[rows], self.seconds)
+
+    def flow(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, groups): how often each pair runs on into each other, for each second of the lesser."""
+        return self.links[FLOW, rows] / (self.shorter(rows) + 1)
+
     def absorb(self, one: int, other: int) -> None:
         self.vectors[one] += self.vectors[other]
         self.seconds[one] += self.seconds[other]

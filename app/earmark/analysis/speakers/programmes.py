@@ -9,7 +9,6 @@ import numpy as np
 from earmark.analysis.speakers.auditions import audition
 from earmark.analysis.speakers.background import Background, thinned
 from earmark.analysis.speakers.groups import (
-    FLOW,
     Given,
     Groups,
     agglomerate,
@@ -99,14 +98,13 @@ def group_by_prints(evidence: Evidence, given: Given, printer: Printer, budget: 
 
 def _print_margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
     """Two who both talk at length must be very alike."""
-    shorter = np.minimum.outer(groups.seconds[rows], groups.seconds)
-    return print_likeness(groups, rows) - np.interp(shorter, *_ONE_PRINT)
+    return print_likeness(groups, rows) - np.interp(groups.shorter(rows), *_ONE_PRINT)
 
 
 def _likeness(groups: Groups, rows: np.ndarray) -> np.ndarray:
     seconds, named = groups.seconds, groups.names != NOBODY
     likeness = cosines(groups.vectors, rows) / np.outer(clarity(seconds[rows]), clarity(seconds))
-    likeness += _FLOW * groups.links[FLOW, rows] / (np.minimum.outer(seconds[rows], seconds) + 1)
+    likeness += _FLOW * groups.flow(rows)
     return likeness + _EXPECTED * (named[rows, None] | named)
 
 
@@ -122,9 +120,9 @@ def _tried_margins(groups: Groups, rows: np.ndarray) -> np.ndarray:
     links = groups.links[:, rows]
     heard = _AUDITION * links[_ODDS] / (links[_AUDITIONED] + 0.1)
     tried = (_MIXTURE * links[_FIT] + _MIXTURE_PATIENCE * heard) / (links[_FITTED] + _MIXTURE_PATIENCE)
-    shorter = np.minimum.outer(groups.seconds[rows], groups.seconds)
-    separate = np.interp(shorter, _MINUTES, (0, 1)) * np.interp(links[FLOW] / (shorter + 1), _SELDOM, (1, 0))
-    return _margins(groups, rows) + tried - _SEPARATE * separate
+    at_length = np.interp(groups.shorter(rows), _MINUTES, (0, 1))
+    seldom = np.interp(groups.flow(rows), _SELDOM, (1, 0))
+    return _margins(groups, rows) + tried - _SEPARATE * at_length * seldom
 
 
 def _sure_groups(evidence: Evidence, known: np.ndarray, job: Job) -> tuple[np.ndarray, Groups]:

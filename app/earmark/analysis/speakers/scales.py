@@ -67,7 +67,7 @@ class Scales:
             "voice likeness": own[rows] @ own.T,
             "colour distance": np.log(_distances(colours, rows) / (noise + 0.5) + 0.1),
             "scatter": np.log(self.scatter),
-            "shorter": np.log(np.minimum.outer(seconds[rows], seconds).clip(max=15)),
+            "shorter": np.log(groups.shorter(rows).clip(max=15)),
         }
 
 
