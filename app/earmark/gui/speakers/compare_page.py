@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QHeaderView, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QScrollArea, QStackedWidget, QWidget
 
 from earmark.gui.speakers.comparison import ERRORS, Comparer
-from earmark.gui.speakers.tables import cell, swatch, table
+from earmark.gui.speakers.tables import cell, filling, swatch, table
 from earmark.gui.theme import translucent
 from earmark.gui.widgets import choice, column, described, hint, label, row
 
@@ -36,8 +36,6 @@ class ComparePage(QWidget):
         self.matrix.verticalHeader().show()
         self.matrix.verticalHeader().setMaximumWidth(100)
         self.matrix.horizontalHeader().setMaximumSectionSize(90)
-        # Columns that fit themselves are all measured again for each heading that is set.
-        self.matrix.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.matrix.setMinimumHeight(130)
         form = QFormLayout()
         form.addRow("Reference", self.reference)
@@ -106,14 +104,14 @@ class ComparePage(QWidget):
         self.matrix.clear()
         self.matrix.setRowCount(len(rows))
         self.matrix.setColumnCount(len(columns))
-        self.matrix.setVerticalHeaderLabels(["(nobody)" if name is None else name for name in rows])
-        self.matrix.setHorizontalHeaderLabels(["(nobody)" if name is None else name for name in columns])
-        for down, true in enumerate(rows):
-            for across, found in enumerate(columns):
-                if (value := seconds[down][across]) >= 0.05:
-                    item = cell(f"{value:,.1f}", figure=True)
-                    right = found is not None and true is not None and outcome.pairing.get(found) == true
-                    strength = 0.08 + 0.3 * (value / sum(seconds[down])) ** 0.5
-                    item.setBackground(translucent(colours.accent if right else colours.bad, strength))
-                    self.matrix.setItem(down, across, item)
-        self.matrix.resizeColumnsToContents()
+        with filling(self.matrix):
+            self.matrix.setVerticalHeaderLabels(["(nobody)" if name is None else name for name in rows])
+            self.matrix.setHorizontalHeaderLabels(["(nobody)" if name is None else name for name in columns])
+            for down, true in enumerate(rows):
+                for across, found in enumerate(columns):
+                    if (value := seconds[down][across]) >= 0.05:
+                        item = cell(f"{value:,.1f}", figure=True)
+                        right = found is not None and true is not None and outcome.pairing.get(found) == true
+                        strength = 0.08 + 0.3 * (value / sum(seconds[down])) ** 0.5
+                        item.setBackground(translucent(colours.accent if right else colours.bad, strength))
+                        self.matrix.setItem(down, across, item)
