@@ -6,8 +6,11 @@ def test_a_random_walk_breaks_nothing_and_can_be_undone(window, tmp_path, monkey
     walker = Walker(window, tmp_path, 1, monkeypatch)
     walker.walk(200)
     # Jobs end when they will, so the same seed may just have begun a new project.
-    while len(window.marks.project.done) <= 3:
+    for _ in range(50):
+        if len(window.marks.project.done) > 3:
+            break
         walker.walk(20)
     walker.undo_everything()
+    assert len(window.marks.project.done) > 3
     # The window then closes in the middle of whatever this starts.
     walker.walk(20)
