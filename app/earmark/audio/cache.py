@@ -40,7 +40,7 @@ def entry(fingerprint: str) -> Path:
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
-    """No fsync: whatever reads from the cache checks what it finds."""
+    """No fsync: a reader checks what it finds, and a writer whose file may go unchecked syncs it itself."""
     draft = folder("indexes") / f"{secrets.token_hex(8)}.draft"
     try:
         with draft.open("wb") as file:
