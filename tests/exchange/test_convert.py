@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from earmark.model import Status, UsageError
-from earmark.storage.labels.names import match_names
+from earmark.storage.labels.matching import match_names
 from earmark.workflows.convert import convert, read_marks, write_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, mark, places

@@ -222,13 +222,13 @@ def test_a_marked_copy_keeps_sound_and_metadata_and_the_original(tmp_path):
     assert result.notes == ("The copy lacks 1 marker that b.wav has.",)
 
 
-@pytest.mark.parametrize("kind", ["FLAC", "RF64", "crashed"])
-def test_a_marked_copy_of_other_kinds_of_file(tmp_path, kind):
-    original = support.write(tmp_path / "a", noise(), 44_100, format="WAV" if kind == "crashed" else kind)
+@pytest.mark.parametrize(("kind", "stated"), [("FLAC", None), ("RF64", None), ("WAV", 0), ("WAV", 4000)])
+def test_a_marked_copy_of_other_kinds_of_file(tmp_path, kind, stated):
+    original = support.write(tmp_path / "a", noise(), 44_100, format=kind)
     sound = soundfile.read(original)[0]
-    if kind == "crashed":
+    if stated is not None:  # As a recorder leaves it that has crashed.
         whole = original.read_bytes()
-        original.write_bytes(whole[:4] + bytes(4) + whole[8:40] + bytes(4) + whole[44:])
+        original.write_bytes(whole[:4] + bytes(4) + whole[8:40] + struct.pack("<I", stated) + whole[44:])
     write_marks([mark(0.5, 1, "a", str(original))], tmp_path / "b.wav")
     assert np.array_equal(soundfile.read(tmp_path / "b.wav")[0], sound)
     assert places(read_marks(tmp_path / "b.wav")) == [(0.5, 1, "a")]

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from earmark.model import EarmarkError, Job, LimitError, Status
-from earmark.storage.labels import formats
+from earmark.storage.labels.reading import LARGEST_FILE
 from earmark.workflows.convert import convert, read_marks, write_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES, places
@@ -247,7 +247,7 @@ def test_what_is_no_label_file_is_refused(tmp_path, read):
 def test_limits_are_stated(tmp_path, read):
     with (tmp_path / "huge.csv").open("wb") as file:
         file.write(b"start,end\n" + b"1,2\n" * 3000)
-        file.truncate(formats.LARGEST_FILE + 1)
+        file.truncate(LARGEST_FILE + 1)
     with pytest.raises(LimitError, match="256 MB"):
         read_marks(tmp_path / "huge.csv")
     with pytest.raises(EarmarkError, match="more than 1,000,000 marks"):

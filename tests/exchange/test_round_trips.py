@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, strategies
 
-from earmark.storage.labels.formats import FORMATS, read_labels
+from earmark.storage.labels.formats import FORMATS
+from earmark.storage.labels.reading import read_labels
 from earmark.workflows.convert import read_marks, write_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, RECORDING, SUFFIXES, annotations, mark, places

@@ -109,7 +109,7 @@ class Walker:
         """Checks that this gives back the project as it was opened, and that redoing gives back the end."""
         self.come_to_rest()
         store = self.window.marks
-        end, steps = edited_state(store), len(store.project.done)
+        end, steps = edited_state(store), len(store.project.history.done)
         for command, expected in (("marks.undo", self._start), ("marks.redo", end)):
             for _ in range(steps):
                 self.window.commands[command].trigger()

@@ -7,10 +7,10 @@ def test_a_random_walk_breaks_nothing_and_can_be_undone(window, tmp_path, monkey
     walker.walk(200)
     # Jobs end when they will, so the same seed may just have begun a new project.
     for _ in range(50):
-        if len(window.marks.project.done) > 3:
+        if len(window.marks.project.history.done) > 3:
             break
         walker.walk(20)
     walker.undo_everything()
-    assert len(window.marks.project.done) > 3
+    assert len(window.marks.project.history.done) > 3
     # The window then closes in the middle of whatever this starts.
     walker.walk(20)

@@ -5,8 +5,12 @@ import threading
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
-from earmark.storage.project import Project, items, marks
+from earmark.storage.project import Project
 from earmark.storage.project.database import Database
+from earmark.storage.project.edits import kept as kept_edits
+from earmark.storage.project.edits import marks
+from earmark.storage.project.edits import recordings as recording_edits
+from earmark.storage.project.edits import tiers as tier_edits
 
 A, B = "/archive/a.wav", "/archive/b.wav"
 
@@ -61,8 +65,8 @@ def furnish(path):
         project.set_view("time_format", "smpte25")
         project.set_view("floors", {"Jingles": 0.5})
         with project.edit("Furnish") as draft:
-            items.add_recordings(draft, [Source(path.with_name("été 查找.wav"), 2, 1)])
-            items.add_tier(draft, Tier("Chapters", "#0072b2", hidden=True, locked=True))
+            recording_edits.add_recordings(draft, [Source(path.with_name("été 查找.wav"), 2, 1)])
+            tier_edits.add_tier(draft, Tier("Chapters", "#0072b2", hidden=True, locked=True))
             ids = marks.add(
                 draft,
                 [
@@ -73,6 +77,6 @@ def furnish(path):
                 ],
             )
             marks.remove(draft, [ids[2]])
-            items.put_jingles(draft, [Jingle("ident", np.linspace(-1, 1, 9, dtype=np.float32), 8000)])
-            items.keep(draft, "voice", "Host", b"\0\1\2")
+            kept_edits.put_jingles(draft, [Jingle("ident", np.linspace(-1, 1, 9, dtype=np.float32), 8000)])
+            kept_edits.keep(draft, "voice", "Host", b"\0\1\2")
     return path

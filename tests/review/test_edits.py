@@ -179,7 +179,7 @@ def test_any_edits_are_saved_undone_and_redone(qapp, tmp_path_factory, steps):
     start = rows(store.project)
     for edit, number, text in steps:
         edit(store, [mark.id for mark in store.marks()], number, text)
-    end, marks, count = rows(store.project), store.marks(), len(store.project.done)
+    end, marks, count = rows(store.project), store.marks(), len(store.project.history.done)
     for reverse, expected in ((store.undo, start), (store.redo, end)):
         for _ in range(count):
             reverse()

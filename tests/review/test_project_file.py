@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 from earmark.model import Job, Source, Status, Tier
-from earmark.storage.project import Filter, Project, ProjectError, is_project, marks
+from earmark.storage.project import Filter, Project, ProjectError, is_project
 from earmark.storage.project.contents import as_jingle, as_tier
+from earmark.storage.project.edits import marks
 from earmark.workflows.project import Condition, add_results, condition, files_under, find_moved, read_project
 from tests.review.making import A, B, furnish, hit, note, places, rows
 
@@ -22,7 +23,8 @@ ROOT = Path(__file__).parents[2]
 EDITOR = """
 import itertools, resource, sys
 from pathlib import Path
-from earmark.storage.project import Project, ProjectError, marks
+from earmark.storage.project import Project, ProjectError
+from earmark.storage.project.edits import marks
 from tests.review.making import note
 
 project = Project(Path(sys.argv[1]), create=True)

@@ -5,8 +5,9 @@ import sqlite3
 import pytest
 
 from earmark.model import Status
-from earmark.storage.project import Project, marks
+from earmark.storage.project import Project
 from earmark.storage.project.database import Database
+from earmark.storage.project.edits import marks
 from earmark.workflows.project import add_marks, read_project
 from tests.review.making import A, hit, hold_up_saving, note, rows
 

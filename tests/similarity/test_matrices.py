@@ -13,7 +13,8 @@ from earmark.analysis.search.published import bic_features
 from earmark.analysis.similarity import pairs, pieces
 from earmark.analysis.similarity.picture import Picture
 from earmark.model import SECOND, Source
-from earmark.model.similarity import Axis, MatrixSettings
+from earmark.model.axis import Axis
+from earmark.model.similarity import MatrixSettings
 from earmark.workflows.similarity import members
 from earmark.workflows.similarity.overview import overview
 from earmark.workflows.similarity.request import Request

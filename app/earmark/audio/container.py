@@ -13,9 +13,9 @@ from av.container import InputContainer
 
 from earmark.audio.riff import Repair, size_repair
 from earmark.model import SECOND, AudioError, Job, LimitError, Source
+from earmark.model.sound import RATES
 
 MOST_CHANNELS = 64
-RATES = range(1_000, 768_001)
 # With no protocol allowed, a playlist can reach neither the network nor another file.
 _OPTIONS = {"protocol_whitelist": "none"}
 # Unless told otherwise, FFmpeg searches 16-bit WAV at length for a hidden bitstream, at every opening.

@@ -7,18 +7,13 @@ from pathlib import Path
 
 from earmark.audio.container import list_tracks
 from earmark.model import AudioError, EarmarkError, Source
-from earmark.model.paths import PathLike, Paths, absolute
-
-EXTENSIONS = (  # noqa: SIM905
-    ".3gp .aac .ac3 .aif .aifc .aiff .amr .ape .au .avi .bwf .caf .dts .eac3 .flac .flv .m2ts .m4a .m4b .m4v "
-    ".mka .mkv .mov .mp2 .mp3 .mp4 .mpa .mpeg .mpg .mts .mxf .oga .ogg .ogv .opus .rf64 .ts .vob .w64 .wav "
-    ".webm .wma .wmv .wv"
-).split()
+from earmark.model.paths import Paths, listed
+from earmark.model.sound import is_media
 
 
 def _is_recording(path: Path) -> bool:
     """A known extension counts even if the file is broken, so that the user hears of it."""
-    if path.suffix.lower() in EXTENSIONS:
+    if is_media(path.name):
         return True
     if (mimetypes.guess_type(path.name)[0] or "").startswith(("text/", "image/")):
         return False
@@ -45,9 +40,9 @@ def recordings_in(folder: Path) -> Iterator[Path]:
 
 def find_sources(paths: Paths, *, track: int = 1, channel: int | None = None) -> list[Source]:
     """Each file once. A file that is named is always included: opening it says what is wrong with it."""
-    given: list[PathLike] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = listed(paths)
     found: list[Path] = []
-    for path in map(absolute, given):
+    for path in given:
         found += recordings_in(path) if os.path.isdir(path) else [path]
     if given and not found:
         raise AudioError(f"There are no recordings in {', '.join(map(str, given))}.")

@@ -2,10 +2,10 @@ from collections.abc import Sequence
 
 from earmark.cli import options
 from earmark.cli.report import deliver, print_table, say, terminal_job
-from earmark.model.search import TIER as NAMED_TIER
+from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.model.timecode import format_time
 from earmark.model.wording import counted
-from earmark.workflows.families import TIER, Family, families
+from earmark.workflows.families import Family, families
 
 
 def command(
@@ -25,7 +25,7 @@ def command(
         if out:
             check_output(out, format)
         held = read_project(out) if out and out.is_file() and is_project(out) else []
-        known = [mark for mark in held if mark.tier in (TIER, NAMED_TIER)]
+        known = [mark for mark in held if mark.tier in (REPEATS_TIER, JINGLES_TIER)]
         sources = find_sources(paths, track=track, channel=channel)
         marks = discover_sources(sources, known=known, job=job)
         found = families(marks)

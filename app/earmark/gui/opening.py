@@ -15,7 +15,7 @@ from earmark.gui.intake import Handler, Intake, in_slices, sort_paths
 from earmark.model import EarmarkError, Job, Source
 from earmark.model.paths import PathLike, absolute
 from earmark.model.wording import counted
-from earmark.storage.project import items
+from earmark.storage.project.edits import recordings as recording_edits
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording
@@ -153,7 +153,10 @@ class Opener(Chooser):
         """All the slices of a request are one step to undo."""
         sources = list(map(self._keeping_choice, sources))
         self._store.edit(
-            "Add Recordings", lambda draft: items.add_recordings(draft, sources), ("add", request), wait=False
+            "Add Recordings",
+            lambda draft: recording_edits.add_recordings(draft, sources),
+            ("add", request),
+            wait=False,
         )
         if not self._view.recording and not self._opening and request == self._requests:
             self.show(self._keeping_choice(shown) if shown else sources[0])

@@ -12,7 +12,7 @@ from earmark.gui.playback.player import SPEEDS
 from earmark.gui.theme import icon
 from earmark.gui.widgets import choice, described, label
 from earmark.model import EarmarkError, Span, UsageError
-from earmark.model.timecode import format_length, parse_time
+from earmark.model.timecode import format_time, parse_time
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -51,7 +51,7 @@ class TimeField(QLineEdit):
         if not view.selection:
             self.setText("")
         elif self._part == "length":
-            self.setText(format_length(view.selection.length, view.time_format))
+            self.setText(format_time(view.selection.length, view.time_format))
         else:
             self.setText(view.format_time(getattr(view.selection, self._part)))
 

@@ -1,8 +1,10 @@
 """The one kind of mark: hits, speaker turns, sound events and notes are all annotations on tiers."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from operator import attrgetter
 
 from earmark.model.time import Span
 
@@ -52,3 +54,15 @@ class Tier:
     colour: str = ""
     hidden: bool = False
     locked: bool = False
+
+
+def unrejected(marks: Iterable[Annotation]) -> list[Annotation]:
+    return [mark for mark in marks if mark.status != Status.REJECTED]
+
+
+def by_recording(marks: Iterable[Annotation]) -> dict[str, list[Annotation]]:
+    """Each recording's marks, by time."""
+    groups = defaultdict(list)
+    for mark in marks:
+        groups[mark.recording].append(mark)
+    return {name: sorted(own, key=attrgetter("span.start", "span.end")) for name, own in groups.items()}

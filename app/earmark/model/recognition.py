@@ -6,7 +6,6 @@ from typing import Self
 
 from earmark.model.errors import UsageError
 
-TIER = "Sounds"
 UNKNOWN = "unknown"
 ORIGIN = "classify"
 MODEL_SUFFIX = ".earmodel"

@@ -1,12 +1,12 @@
 """What the window and the commands need to know of the search before they load it."""
 
 from collections.abc import Container
-from itertools import count
 
-TIER = "Jingles"
+from earmark.model.wording import first_free
+
 # The confidence from which a match is a hit, and not a near miss.
 THRESHOLD = 0.5
 
 
 def unused_name(taken: Container[str]) -> str:
-    return next(name for number in count(1) if (name := f"Jingle {number}") not in taken)
+    return first_free("Jingle {}", taken)

@@ -1,10 +1,9 @@
-"""The names of methods, tiers and nameless voices. Imports nothing heavy."""
+"""The names of methods and of nameless voices. Imports nothing heavy."""
 
 import re
 from collections.abc import Container, Iterator
 from itertools import count
 
-TIER = "Speakers"
 METHODS = ("adapted", "hmm")
 MOST_SPEAKERS = 200
 # The kind under which a project keeps voices.

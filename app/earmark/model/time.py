@@ -1,11 +1,13 @@
 """Positions on a recording's timeline, and their conversion to seconds, samples and frames."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
 # Ticks in a second. Milliseconds, video frames and every common sample rate divide it, so a position
 # is exact without knowing its recording.
 SECOND = 705_600_000
+MILLISECOND = SECOND // 1000
 
 
 def ticks(seconds: float) -> int:
@@ -16,7 +18,8 @@ def seconds(ticks: float) -> float:
     return ticks / SECOND
 
 
-def _nearest(numerator: int, denominator: int) -> int:
+def nearest(numerator: int, denominator: int) -> int:
+    """The quotient, rounded half up without passing through a float."""
     return (2 * numerator + denominator) // (2 * denominator)
 
 
@@ -37,7 +40,7 @@ class Span:
 
     @classmethod
     def from_samples(cls, first: int, stop: int, rate: int) -> Self:
-        return cls(_nearest(int(first) * SECOND, rate), _nearest(int(stop) * SECOND, rate))
+        return cls(nearest(int(first) * SECOND, rate), nearest(int(stop) * SECOND, rate))
 
     @property
     def length(self) -> int:
@@ -57,11 +60,15 @@ class Span:
 
     def samples(self, rate: int) -> tuple[int, int]:
         """The first sample, and the one after the last."""
-        return _nearest(int(self.start) * rate, SECOND), _nearest(int(self.end) * rate, SECOND)
+        return nearest(int(self.start) * rate, SECOND), nearest(int(self.end) * rate, SECOND)
 
     def overlap(self, other: "Span") -> int:
         """Ticks that both spans cover."""
         return max(0, min(self.end, other.end) - max(self.start, other.start))
+
+    def coincides(self, other: "Span") -> bool:
+        """Whether the two are much the same: they share more than half of the longer."""
+        return 2 * self.overlap(other) > max(self.length, other.length)
 
     def crop(self, bounds: "Span") -> "Span":
         """The part within `bounds`: a point on its nearer edge if there is none."""
@@ -76,6 +83,17 @@ class Span:
         return Span(self.start + by, self.end + by)
 
 
+def joined(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch or overlap made one."""
+    runs: list[Span] = []
+    for span in sorted(spans):
+        if runs and span.start <= runs[-1].end:
+            runs[-1] = Span(runs[-1].start, max(runs[-1].end, span.end))
+        else:
+            runs.append(span)
+    return runs
+
+
 @dataclass(frozen=True, slots=True)
 class FrameGrid:
     """The time base of a feature array: frame `i` is centred on `i * hop` ticks."""
@@ -88,7 +106,7 @@ class FrameGrid:
 
     def frames(self, span: Span) -> slice:
         """The frames from the one nearest the span's start up to the one nearest its end."""
-        return slice(max(0, _nearest(span.start, self.hop)), max(0, _nearest(span.end, self.hop)))
+        return slice(max(0, nearest(span.start, self.hop)), max(0, nearest(span.end, self.hop)))
 
     def span(self, first: int, stop: int) -> Span:
         return Span(int(first) * self.hop, int(stop) * self.hop)

@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 
 from earmark.model.errors import UsageError
-from earmark.model.time import SECOND
+from earmark.model.time import SECOND, nearest
 
 DAY = 86_400 * SECOND
 
@@ -60,17 +60,12 @@ def format_time(
     if style in _FRAMES:
         return _format_frames(ticks, style)
     unit = 10**decimals
-    seconds, part = divmod((2 * ticks * unit + SECOND) // (2 * SECOND), unit)
+    seconds, part = divmod(nearest(ticks * unit, SECOND), unit)
     fraction = f".{part:0{decimals}}" if decimals else ""
     if style is TimeFormat.SECONDS:
         return f"{seconds}{fraction}"
     hours = f"{seconds // 3600 % 24:02}" if on_clock else seconds // 3600
     return f"{hours}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
-
-
-def format_length(ticks: int, style: TimeFormat = TimeFormat.HMS) -> str:
-    """A duration, which has no time of day."""
-    return format_time(ticks, style)
 
 
 def frame_length(style: TimeFormat) -> int | None:
@@ -98,7 +93,7 @@ def parse_time(text: str, style: TimeFormat = TimeFormat.HMS, clock_start: int |
     if on_clock and len(fields) == 2 and not digits:
         fields.append(0)
     ticks = sum(field * 60**place for place, field in enumerate(reversed(fields))) * SECOND
-    ticks += (2 * int(digits or 0) * SECOND + 10 ** len(digits)) // (2 * 10 ** len(digits))
+    ticks += nearest(int(digits or 0) * SECOND, 10 ** len(digits))
     if not on_clock:
         return ticks
     if len(fields) < 3 or ticks >= DAY:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -11,6 +12,8 @@ import numpy as np
 import soundfile
 
 from earmark.model import EarmarkError, Jingle, LimitError
+from earmark.model.paths import beginning
+from earmark.model.sound import RATES
 from earmark.storage.atomic import replacing
 from earmark.storage.labels.names import file_name
 
@@ -18,7 +21,6 @@ SUFFIX = ".jingles"
 VERSION = 1
 MOST_JINGLES = 10_000
 MOST_SAMPLES = 250_000_000
-RATES = range(1_000, 768_001)
 _LIST = "earmark-jingles.json"
 _LARGEST_LIST = 10_000_000
 # An archive's first entry has its name here.
@@ -28,16 +30,10 @@ SIGNATURE = b"PK\x03\x04"
 
 def is_library(path: Path) -> bool:
     """By content. A file that has the extension counts even if it is damaged, so that the user hears why."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            beginning = file.read(_FIRST_NAME.stop)
-    except OSError:
-        return False
-    return path.suffix.lower() == SUFFIX or (
-        beginning.startswith(SIGNATURE) and beginning[_FIRST_NAME] == _LIST.encode()
-    )
+    if path.suffix.lower() == SUFFIX:
+        return os.path.isfile(path)
+    first = beginning(path, _FIRST_NAME.stop)
+    return first.startswith(SIGNATURE) and first[_FIRST_NAME] == _LIST.encode()
 
 
 def write_library(jingles: Sequence[Jingle], path: Path) -> None:

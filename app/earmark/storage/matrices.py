@@ -10,9 +10,11 @@ from typing import IO
 import numpy as np
 
 from earmark.model import Annotation, Job
-from earmark.model.similarity import SHADES, Axis, TimeWriter
+from earmark.model.axis import Axis, TimeWriter
+from earmark.model.similarity import SHADES
+from earmark.model.wording import one_line
+from earmark.storage.labels.formulas import guard
 from earmark.storage.labels.names import short_names
-from earmark.storage.labels.text import guard, one_line
 
 _DOTS_PER_INCH = 150
 _LABELS_A_SIDE = 40

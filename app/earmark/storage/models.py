@@ -5,6 +5,7 @@ Nothing is pickled or compressed, so reading one runs no code and takes memory i
 
 import json
 import math
+import os
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from earmark.model import EarmarkError, LimitError
+from earmark.model.paths import beginning
 from earmark.model.recognition import MODEL_SUFFIX
 from earmark.storage.atomic import replacing
 
@@ -26,13 +28,9 @@ _CHECKSUM_BYTES = 4
 
 def is_model(path: Path) -> bool:
     """By content. A file that has the extension counts even if it is damaged, so that the user hears why."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return file.read(len(SIGNATURE)) == SIGNATURE or path.suffix.lower() == MODEL_SUFFIX
-    except OSError:
-        return False
+    if path.suffix.lower() == MODEL_SUFFIX:
+        return os.path.isfile(path)
+    return beginning(path, len(SIGNATURE)) == SIGNATURE
 
 
 def pack(facts: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:

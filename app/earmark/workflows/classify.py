@@ -14,7 +14,8 @@ from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError
 from earmark.model.paths import PathLike, Paths
-from earmark.model.recognition import ORIGIN, THRESHOLD, TIER, UNKNOWN, hinted
+from earmark.model.recognition import ORIGIN, THRESHOLD, UNKNOWN, hinted
+from earmark.model.tiers import SOUNDS_TIER
 from earmark.workflows.batch import each_source
 from earmark.workflows.hearing import (
     Inaudible,
@@ -190,7 +191,7 @@ class Judge:
             self.model, recording.mel, read, within=extent, hint=self.hint, threshold=threshold, job=job
         )
         name = str(recording.path)
-        return [Annotation(name, e.span, e.label, TIER, e.score, origin=self._origin) for e in events]
+        return [Annotation(name, e.span, e.label, SOUNDS_TIER, e.score, origin=self._origin) for e in events]
 
     @property
     def _origin(self) -> str:
@@ -216,5 +217,5 @@ class Judge:
     ) -> Annotation:
         details = details | ({"was": mark.label} if mark.label else {})
         return Annotation(
-            mark.recording, mark.span, label, TIER, score, Status.PROPOSED, self._origin, "", details
+            mark.recording, mark.span, label, SOUNDS_TIER, score, Status.PROPOSED, self._origin, "", details
         )

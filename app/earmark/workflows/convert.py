@@ -1,14 +1,12 @@
 """Reads marks from any label file or project, finds their recordings, and writes them in another format."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.model import Annotation, Job, UsageError
-from earmark.model.paths import PathLike, Paths, absolute
-from earmark.model.wording import counted
-from earmark.storage.labels.formats import looks_like_labels, read_cues, read_labels
-from earmark.storage.labels.text import quoted
+from earmark.model.paths import PathLike, Paths, absolute, listed
+from earmark.model.wording import counted, quoted
+from earmark.storage.labels.reading import looks_like_labels, read_cues, read_labels
 from earmark.storage.project import Entry, Filter, Project
 from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.export import Exported, check_output, write_marks
@@ -65,7 +63,7 @@ def convert(
 
     `recordings` are files or folders in which to find what the marks belong to. `tiers` keeps only those.
     """
-    job, files = job or Job(), _listed(labels)
+    job, files = job or Job(), listed(labels)
     chosen = check_output(out, format)
     if any(path.resolve() == absolute(out).resolve() for path in files):
         raise UsageError(f"{out} is also the input. Choose another name, so that nothing is lost.")
@@ -79,7 +77,7 @@ def convert(
 
 def gather(labels: Paths, *, recordings: Paths = (), tiers: Iterable[str] = (), job: Job) -> list[Annotation]:
     """The marks that `convert` would be given."""
-    return list(_gather(_listed(labels), recordings, tiers, job, needs_sound=False)[0])
+    return list(_gather(listed(labels), recordings, tiers, job, needs_sound=False)[0])
 
 
 def _gather(
@@ -95,9 +93,9 @@ def _gather(
     entries: list[Entry] = []
     for done, path in enumerate(files):
         job.progress(done / len(files), f"Reading {path.name}")
-        read, listed = _read(path, job)
+        read, own = _read(path, job)
         sheets.append(_located(read, path, known, job, needs_sound=needs_sound))
-        entries += listed
+        entries += own
     marks = Sheet.joined(sheets)
     if not (chosen := set(tiers)):
         return marks, entries
@@ -128,7 +126,3 @@ def _read(path: Path, job: Job) -> tuple[Sheet, list[Entry]]:
         return labels.marks, []
     with in_bulk(), Project(path) as project:
         return project.contents.extract(Filter(floors=project.floors)).unpack(), project.contents.entries()
-
-
-def _listed(paths: Paths) -> list[Path]:
-    return [absolute(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from earmark.model import SECOND, Annotation, Job, Source, Span
+from earmark.model.tiers import CHAPTERS_TIER
 from earmark.workflows.batch import each_source
-from earmark.workflows.families import CHAPTERS_TIER, Airings
+from earmark.workflows.families import Airings
 from earmark.workflows.recordings import open_recording
 
 _SHORTEST_PART = SECOND // 2

@@ -18,9 +18,10 @@ from earmark.analysis.features.indexed import MEL_GRID
 from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
+from earmark.model.tiers import REPEATS_TIER
 from earmark.workflows.apart import open_in_batch
 from earmark.workflows.batch import each_source
-from earmark.workflows.families import IN_MUSIC, TIER, named_families
+from earmark.workflows.families import IN_MUSIC, named_families
 from earmark.workflows.find import search
 from earmark.workflows.queries import cut_jingle, jingle_clip
 from earmark.workflows.recordings import cached_recording, open_recording
@@ -115,7 +116,9 @@ class _Archive:
         for row in np.argsort(family.spans[:, 0]).tolist():
             number, span = self.place(family.spans[row])
             path, score = str(self.sources[number].path), round(float(family.scores[row]), 3)
-            marks.append(Annotation(path, span, tier=TIER, score=score, origin="discover", comment=comment))
+            marks.append(
+                Annotation(path, span, tier=REPEATS_TIER, score=score, origin="discover", comment=comment)
+            )
         return marks
 
 

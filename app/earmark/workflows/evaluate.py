@@ -10,16 +10,16 @@ from earmark.analysis.metrics.detection import HitScores, score_hits
 from earmark.analysis.metrics.diarization import Comparison, TurnScores, compare_turns
 from earmark.model import Annotation, EarmarkError, Job, Span, Status, UsageError, ticks
 from earmark.model.paths import PathLike
-from earmark.model.wording import counted
-from earmark.storage.labels.names import match_names
-from earmark.storage.labels.text import quoted
+from earmark.model.tiers import JINGLES_TIER, SPEAKERS_TIER
+from earmark.model.wording import counted, quoted
+from earmark.storage.labels.matching import match_names
 from earmark.workflows.convert import read_marks, reassigned
 
 Labels = PathLike | Iterable[Annotation]
 
 COLLAR = 0.25
 TOLERANCES = {"turns": 1.0, "hits": 0.5}
-_USUAL_TIERS = {"turns": "Speakers", "hits": "Jingles"}
+_USUAL_TIERS = {"turns": SPEAKERS_TIER, "hits": JINGLES_TIER}
 
 
 def evaluate(

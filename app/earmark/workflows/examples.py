@@ -11,7 +11,7 @@ from earmark.analysis.recognition.clip import Clip
 from earmark.analysis.recognition.recogniser import MOST_PIECES, Piece, check_classes, classifier_for
 from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Job, LimitError, Source, Status, UsageError
-from earmark.model.paths import PathLike, Paths, absolute
+from earmark.model.paths import Paths, listed
 from earmark.model.recognition import ORIGIN, UNKNOWN, Method
 from earmark.workflows.batch import each_source
 from earmark.workflows.hearing import Inaudible, Marks, file_pieces, mark_pieces, marks_by_source, whole_file
@@ -41,12 +41,12 @@ class Examples:
         """The `marks` on the recordings in `paths` or, without marks, the clips in a folder of classes."""
         if marks is not None:
             return cls.marked(marks_by_source(marks, paths, tier=tier, track=track, channel=channel))
-        given: list[PathLike] = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        given = listed(paths)
         if len(given) != 1 or tier is not None:
             raise UsageError(
                 "Give one folder that holds a folder for each class, or recordings and their marks."
             )
-        return cls.in_folder(absolute(given[0]), track=track, channel=channel, job=job)
+        return cls.in_folder(given[0], track=track, channel=channel, job=job)
 
     @classmethod
     def in_folder(cls, folder: Path, *, track: int = 1, channel: int | None = None, job: Job) -> Self:

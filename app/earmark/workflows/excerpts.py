@@ -1,7 +1,6 @@
 """Exports that hold sound: a clip of each mark, and a copy of a recording with its marks as WAV cues."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,16 +9,18 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from earmark.audio import riff
 from earmark.audio.container import list_tracks
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, EarmarkError, Job, Source
+from earmark.model.annotation import by_recording
+from earmark.model.paths import beginning
 from earmark.model.timecode import format_time
-from earmark.model.wording import counted
+from earmark.model.wording import counted, quoted
 from earmark.storage.atomic import replacing
 from earmark.storage.labels import wav
-from earmark.storage.labels.formats import read_labels
 from earmark.storage.labels.names import file_name, rewritten, short_names
-from earmark.storage.labels.text import in_time_order, quoted
+from earmark.storage.labels.reading import read_labels
 from earmark.workflows.recordings import open_recording
 
 _BLOCK = 1 << 18
@@ -32,13 +33,10 @@ def write_clips(
     marks: Sequence[Annotation], folder: Path, sources: Mapping[str, Source], job: Job
 ) -> tuple[list[Path], list[str]]:
     """The files written, and notes. A recording that cannot be read is skipped, and no file is replaced."""
-    groups: dict[str, list[Annotation]] = defaultdict(list)
-    for mark in in_time_order(marks):
-        groups[mark.recording].append(mark)
     names = rewritten(short_names(sources), file_name, fold=True)
     paths: list[Path] = []
     done = empty = 0
-    for name, group in groups.items():
+    for name, group in by_recording(marks).items():
         part = job.part(done / len(marks), (done + len(group)) / len(marks))
         done += len(group)
         try:
@@ -66,9 +64,7 @@ def write_clips(
 def write_marked_copy(marks: Sequence[Annotation], copy: Path, source: Source, job: Job) -> list[str]:
     """A WAV file is copied as it is, and any other is decoded. Returns notes."""
     _check_present(source)
-    with source.path.open("rb") as file:
-        is_wav = wav.recognises(file.read(12))
-    if is_wav:
+    if riff.is_wav(beginning(source.path, 12)):
         own = {(mark.span, mark.label) for mark in read_labels(source.path)[1]}
         dropped = len(own - {(mark.span, mark.label) for mark in marks})
         wav.copy_with_markers(source.path, copy, marks, job)

@@ -9,13 +9,15 @@ from pathlib import Path
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Status, UsageError
 from earmark.model.paths import PathLike, absolute
+from earmark.model.sound import is_media
 from earmark.model.timecode import TimeFormat
 from earmark.model.wording import counted
 from earmark.storage.atomic import replacing
 from earmark.storage.labels import airings, earmark_csv
-from earmark.storage.labels.formats import Format, is_text, output_format, suffix_of
+from earmark.storage.labels.formats import Format, output_format, suffix_of
 from earmark.storage.labels.losses import losses
-from earmark.storage.labels.names import file_name, is_media, rewritten, short_names
+from earmark.storage.labels.names import file_name, rewritten, short_names
+from earmark.storage.labels.reading import is_text
 from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.project import add_results, is_project
 

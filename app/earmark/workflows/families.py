@@ -9,8 +9,6 @@ from operator import attrgetter
 
 from earmark.model import Annotation, Status
 
-TIER = "Repeats"
-CHAPTERS_TIER = "Chapters"
 # The comment on the airings of a family that may be no more than a bar.
 IN_MUSIC = "Repeats within one piece of music"
 
@@ -54,9 +52,7 @@ class Airings:
         """Those that are the same airing as this mark: neither is much longer than what they share."""
         own, span = self.by_recording.get(mark.recording, []), mark.span
         near = slice(*(bisect(own, tick, key=_start) for tick in (span.start - span.length, span.end)))
-        return [
-            other for other in own[near] if 2 * span.overlap(other.span) > max(span.length, other.span.length)
-        ]
+        return [other for other in own[near] if span.coincides(other.span)]
 
 
 def named_families(found: Sequence[list[Annotation]], known: Iterable[Annotation]) -> list[Annotation]:

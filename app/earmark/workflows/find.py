@@ -20,7 +20,8 @@ from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, FrameGrid, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
-from earmark.model.search import THRESHOLD, TIER
+from earmark.model.search import THRESHOLD
+from earmark.model.tiers import JINGLES_TIER
 from earmark.workflows.apart import with_helpers
 from earmark.workflows.batch import mark_each
 from earmark.workflows.queries import (
@@ -38,7 +39,6 @@ __all__ = [
     "METHODS",
     "NEAR_MISS",
     "THRESHOLD",
-    "TIER",
     "Curve",
     "bic_curve",
     "cut_jingle",
@@ -198,7 +198,13 @@ class _Finder:
         )
         score = round(float(hit.confidence), 4)
         return Annotation(
-            str(recording.path), span, name, TIER, score, origin=f"find {self._method}", details=details
+            str(recording.path),
+            span,
+            name,
+            JINGLES_TIER,
+            score,
+            origin=f"find {self._method}",
+            details=details,
         )
 
 

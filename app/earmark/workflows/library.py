@@ -8,6 +8,7 @@ import numpy as np
 
 from earmark.model import EarmarkError, Jingle, Job, Source, UsageError
 from earmark.model.paths import PathLike, absolute
+from earmark.model.sound import RATES
 from earmark.storage import library
 from earmark.storage.labels.names import unused
 from earmark.workflows.export import check_target
@@ -40,7 +41,7 @@ def as_mono(jingle: Jingle) -> Jingle:
         samples = samples / -np.iinfo(samples.dtype).min
     if samples.dtype.kind != "f" or not samples.size or not np.isfinite(samples).all():
         raise UsageError(f"The jingle “{jingle.name}” has no samples, or some that are not numbers.")
-    if samples.ndim not in (1, 2) or samples.size > len(samples) ** 2 or jingle.rate not in library.RATES:
+    if samples.ndim not in (1, 2) or samples.size > len(samples) ** 2 or jingle.rate not in RATES:
         raise UsageError(
             f"The jingle “{jingle.name}” needs (samples,) or (samples, channels) and a rate in hertz, "
             f"not {samples.shape} and {jingle.rate}."

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from earmark.model import Annotation
-from earmark.storage.labels.names import is_media, match_names, parts_of
+from earmark.model.sound import is_media
+from earmark.storage.labels.matching import match_names
+from earmark.storage.labels.names import parts_of
 from earmark.storage.sheet import Sheet
 
 

@@ -8,11 +8,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from earmark.model import Annotation, AudioError, Job, Source, Status, search
+from earmark.model import Annotation, AudioError, Job, Source, Status
 from earmark.model.paths import PathLike, absolute
-from earmark.storage.project import Filter, Project, is_project, items, rerun
-from earmark.storage.project import marks as mark_edits
+from earmark.model.tiers import JINGLES_TIER
+from earmark.storage.project import Filter, Project, is_project
 from earmark.storage.project.draft import Draft
+from earmark.storage.project.edits import marks as mark_edits
+from earmark.storage.project.edits import recordings as recording_edits
+from earmark.storage.project.edits import rerun
 from earmark.storage.project.rows import RecordingRow
 from earmark.storage.sheet import Sheet, in_bulk
 
@@ -81,12 +84,12 @@ def add_results(
     results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
     runs = results.rows_by("tier")
     if labels is not None:
-        runs.setdefault(search.TIER, [])
+        runs.setdefault(JINGLES_TIER, [])
     with _editing(path) as draft:
-        items.add_recordings(draft, sources)
+        recording_edits.add_recordings(draft, sources)
         taken = len(mark_edits.add(draft, marks.where(not each for each in is_result), skip_existing=True))
         for tier, rows in runs.items():
-            searched = list(labels or ()) if tier == search.TIER else None
+            searched = list(labels or ()) if tier == JINGLES_TIER else None
             taken += rerun.propose(
                 draft, results.take(rows), tier=tier, recordings=scanned, labels=searched
             ).proposed
@@ -105,7 +108,9 @@ def _editing(path: PathLike) -> Iterator[Draft]:
             if is_glance(row.key) and condition(row, Job()) is Condition.OK
         }
         with project.edit(None) as draft:
-            items.change_recordings(draft, {name: found._asdict() for name, found in unread.items() if found})
+            recording_edits.change_recordings(
+                draft, {name: found._asdict() for name, found in unread.items() if found}
+            )
 
 
 def identify(name: str) -> Content | None:

@@ -11,7 +11,8 @@ from earmark.analysis.recognition.recogniser import FEWEST_PIECES, check_classes
 from earmark.analysis.recognition.validation import held_out_verdicts
 from earmark.model import Annotation, Job, UsageError
 from earmark.model.paths import Paths
-from earmark.model.recognition import FOLDS, MOST_FOLDS, TIER, Method
+from earmark.model.recognition import FOLDS, MOST_FOLDS, Method
+from earmark.model.tiers import SOUNDS_TIER
 from earmark.workflows.examples import Example, Examples
 from earmark.workflows.hearing import Marks
 
@@ -105,7 +106,7 @@ def compare_methods(
                 mark.recording,
                 mark.span,
                 verdict.label,
-                TIER,
+                SOUNDS_TIER,
                 verdict.score,
                 details={"truth": mark.label, "method": str(method)},
             )

@@ -15,8 +15,9 @@ from earmark.analysis.similarity.neighbours import mutual_similarity, n_best_vec
 from earmark.analysis.similarity.pairs import Pairs
 from earmark.audio.clips import load_clip
 from earmark.model import Annotation, Job, Span
+from earmark.model.axis import Axis
 from earmark.model.recognition import Method
-from earmark.model.similarity import Axis, MatrixSettings
+from earmark.model.similarity import MatrixSettings
 from earmark.workflows.find import THRESHOLD, index_arrays
 from earmark.workflows.queries import gather, usable_clips
 from earmark.workflows.similarity.matrix import Matrix

@@ -11,9 +11,9 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from earmark.model import EarmarkError, Job
+from earmark.model.sound import is_media
 from earmark.model.wording import counted
-from earmark.storage.labels.names import is_media
-from earmark.storage.project import marks as edits
+from earmark.storage.project.edits import marks as edits
 from earmark.storage.project.parcel import Parcel
 
 if TYPE_CHECKING:

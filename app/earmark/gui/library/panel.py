@@ -19,7 +19,7 @@ from earmark.gui.actions import Commands
 from earmark.gui.library.shelf import Shelf
 from earmark.gui.widgets import column, described, edit_cell, hint, row, tooltip
 from earmark.model import Status
-from earmark.model.search import TIER
+from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -165,14 +165,14 @@ class LibraryPanel(QWidget):
             return
         store = self._store
         for name, item in self._items().items():
-            hits = store.count(tier=TIER, label=name) - store.count(
-                tier=TIER, label=name, status=Status.REJECTED
+            hits = store.count(tier=JINGLES_TIER, label=name) - store.count(
+                tier=JINGLES_TIER, label=name, status=Status.REJECTED
             )
             item.setText(2, f"{hits:,}" if hits else "")
             item.setToolTip(2, counted(hits, "hit"))
             item.setForeground(1, QColor(self._window.theme.colours.muted))
             swatch = QPixmap(10, 10)
-            swatch.fill(QColor(store.colour(TIER, name)))
+            swatch.fill(QColor(store.colour(JINGLES_TIER, name)))
             item.setIcon(0, QIcon(swatch))
 
     def _report_choice(self) -> None:

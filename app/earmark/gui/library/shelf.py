@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from earmark.model import Jingle, Job, Span
-from earmark.model.search import TIER, unused_name
+from earmark.model.search import unused_name
+from earmark.model.sound import is_media
+from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
-from earmark.storage.labels.names import is_media
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording
@@ -112,7 +113,10 @@ class Shelf(QObject):
 
     def _keep_and_name(self, jingle: Jingle) -> None:
         # Hits belong to a jingle by its name, so the labels of other hits are taken too.
-        taken = {*(each.name for each in self._store.jingles()), *self._store.labels(tier=TIER, shown=False)}
+        taken = {
+            *(each.name for each in self._store.jingles()),
+            *self._store.labels(tier=JINGLES_TIER, shown=False),
+        }
         name = unused_name(taken)
         if self._store.put_jingles([Jingle(name, jingle.samples, jingle.rate)]):
             self.name_wanted.emit(name)

@@ -7,8 +7,10 @@ from PySide6.QtCore import QObject
 
 from earmark.gui.marks.session import Session
 from earmark.model import Jingle, Source
-from earmark.storage.project import Entry, Filter, items
+from earmark.storage.project import Entry, Filter
 from earmark.storage.project.contents import as_entry, as_jingle
+from earmark.storage.project.edits import kept as kept_edits
+from earmark.storage.project.edits import recordings as recording_edits
 from earmark.workflows.project import Condition, Content, identify, keys_agree
 
 if TYPE_CHECKING:
@@ -32,15 +34,17 @@ class Collection(Session):
 
     def add_recordings(self, sources: Iterable[Source]) -> bool:
         """One that is there already takes the source's track and channel."""
-        return bool(self.edit("Add Recordings", lambda draft: items.add_recordings(draft, sources)))
+        return bool(self.edit("Add Recordings", lambda draft: recording_edits.add_recordings(draft, sources)))
 
     def remove_recordings(self, names: Iterable[str]) -> bool:
-        return bool(self.edit("Remove Recordings", lambda draft: items.remove_recordings(draft, names)))
+        return bool(
+            self.edit("Remove Recordings", lambda draft: recording_edits.remove_recordings(draft, names))
+        )
 
     def relink(self, paths: Mapping[str, str]) -> bool:
         for name in paths.values():
             self._conditions.pop(name, None)
-        return bool(self.edit("Relink", lambda draft: items.relink(draft, paths)))
+        return bool(self.edit("Relink", lambda draft: recording_edits.relink(draft, paths)))
 
     def condition(self, name: str) -> Condition:
         return self._conditions.get(name, Condition.OK)
@@ -58,7 +62,7 @@ class Collection(Session):
     def note_contents(self, contents: Mapping[str, Content]) -> None:
         """Take these as the files that the marks belong to."""
         fields = {name: content._asdict() for name, content in contents.items()}
-        if fields and self.edit(None, lambda draft: items.change_recordings(draft, fields)):
+        if fields and self.edit(None, lambda draft: recording_edits.change_recordings(draft, fields)):
             self.note_conditions(dict.fromkeys(contents, Condition.OK))
 
     def note_indexed(self, recording: "Recording") -> None:
@@ -84,7 +88,9 @@ class Collection(Session):
 
     def set_clock_start(self, name: str, ticks: int | None) -> bool:
         change = {name: {"clock_start": ticks}}
-        return bool(self.edit("Set Start Time", lambda draft: items.change_recordings(draft, change)))
+        return bool(
+            self.edit("Set Start Time", lambda draft: recording_edits.change_recordings(draft, change))
+        )
 
     def jingles(self) -> list[Jingle]:
         return [as_jingle(row) for _, row in sorted(self.contents.jingles.items())]
@@ -94,23 +100,25 @@ class Collection(Session):
 
     def put_jingles(self, jingles: Iterable[Jingle]) -> bool:
         """Each takes the place of any with its name."""
-        return bool(self.edit("Add Jingles", lambda draft: items.put_jingles(draft, jingles)))
+        return bool(self.edit("Add Jingles", lambda draft: kept_edits.put_jingles(draft, jingles)))
 
     def rename_jingle(self, old: str, new: str) -> bool:
         """Its hits are relabelled too."""
-        return bool(self.edit("Rename Jingle", lambda draft: items.rename_jingle(draft, old, new)))
+        return bool(self.edit("Rename Jingle", lambda draft: kept_edits.rename_jingle(draft, old, new)))
 
     def remove_jingles(self, names: Iterable[str]) -> bool:
-        return bool(self.edit("Remove Jingles", lambda draft: items.remove_jingles(draft, names)))
+        return bool(self.edit("Remove Jingles", lambda draft: kept_edits.remove_jingles(draft, names)))
 
     def kept(self, kind: str) -> dict[str, bytes]:
         return {row.name: row.data for _, row in sorted(self.contents.kept.items()) if row.kind == kind}
 
     def keep(self, kind: str, name: str, data: bytes) -> bool:
-        return bool(self.edit(f"Keep {kind.title()}", lambda draft: items.keep(draft, kind, name, data)))
+        return bool(self.edit(f"Keep {kind.title()}", lambda draft: kept_edits.keep(draft, kind, name, data)))
 
     def forget(self, kind: str, name: str) -> bool:
-        return bool(self.edit(f"Forget {kind.title()}", lambda draft: items.keep(draft, kind, name, None)))
+        return bool(
+            self.edit(f"Forget {kind.title()}", lambda draft: kept_edits.keep(draft, kind, name, None))
+        )
 
     def _opening(self) -> None:
         self._conditions.clear()

@@ -1,13 +1,26 @@
 """Which colour a tier or a label is drawn in."""
 
-from earmark.model import search
+from earmark.model.tiers import (
+    CHAPTERS_TIER,
+    JINGLES_TIER,
+    NOTES_TIER,
+    REPEATS_TIER,
+    SOUNDS_TIER,
+    SPEAKERS_TIER,
+)
 from earmark.storage.project import Filter
 from earmark.storage.project.contents import Contents
-from earmark.storage.project.items import DEFAULT_TIER
 
 # A tier with more labels than this holds free text, such as a transcript, and is drawn in one colour.
 MOST_COLOURED = 250
-_FIRST_COLOURS = {search.TIER: 0, "Speakers": 1, "Sounds": 3, "Repeats": 2, "Chapters": 6, DEFAULT_TIER: 7}
+_FIRST_COLOURS = {
+    JINGLES_TIER: 0,
+    SPEAKERS_TIER: 1,
+    REPEATS_TIER: 2,
+    SOUNDS_TIER: 3,
+    CHAPTERS_TIER: 6,
+    NOTES_TIER: 7,
+}
 
 
 class Colours:
@@ -15,7 +28,7 @@ class Colours:
 
     def __init__(self) -> None:
         self._turns: dict[str, dict[str, int]] = {}
-        self._plain = {DEFAULT_TIER}
+        self._plain = {NOTES_TIER}
 
     def number(self, contents: Contents, tier: str, label: str | None) -> int:
         # Each tier starts elsewhere in the palette, so that tiers with one label each differ too.

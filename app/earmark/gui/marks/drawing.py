@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QFontMetrics, QImage, QPainter, QPen
 from earmark.gui.marks.scene import Shapes
 from earmark.gui.theme import Colours
 from earmark.gui.timeline.lane import Scale
-from earmark.storage.project.columns import ACCEPTED, PROPOSED, REJECTED
+from earmark.storage.project.mark_rows import ACCEPTED, PROPOSED, REJECTED
 
 # In pixels.
 _NARROWEST = 2

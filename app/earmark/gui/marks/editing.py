@@ -12,10 +12,10 @@ from earmark.gui.marks.entry import FloatingEntry, complete_labels
 from earmark.gui.marks.lanes import MarkLanes
 from earmark.gui.marks.tier_lane import TierLane
 from earmark.model import SECOND, Annotation, Span, Status
+from earmark.model.tiers import NOTES_TIER
 from earmark.model.timecode import frame_length
-from earmark.storage.project import marks as edits
-from earmark.storage.project.columns import REJECTED
-from earmark.storage.project.items import DEFAULT_TIER
+from earmark.storage.project.edits import marks as edits
+from earmark.storage.project.mark_rows import REJECTED
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -37,7 +37,7 @@ class Editing:
         name, label = store.target
         tier = store.tier(name)
         if tier is None or tier.locked or tier.hidden:
-            name, label, tier = DEFAULT_TIER, "", store.tier(DEFAULT_TIER)
+            name, label, tier = NOTES_TIER, "", store.tier(NOTES_TIER)
         mark = Annotation(
             view.name,
             view.selection or Span(view.playhead, view.playhead),

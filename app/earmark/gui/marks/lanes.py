@@ -13,7 +13,7 @@ from earmark.gui.timeline.lane import Lane, Scale
 from earmark.gui.timeline.timeline import Timeline
 from earmark.gui.view import ViewState
 from earmark.model import Annotation
-from earmark.storage.project.columns import REJECTED
+from earmark.storage.project.mark_rows import REJECTED
 
 # A tier with more labels keeps lanes for the longest heard, and one for all the others.
 MOST_LANES = 12

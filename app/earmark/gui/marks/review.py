@@ -8,7 +8,7 @@ from earmark.gui.marks.store import MarkStore
 from earmark.gui.widgets import column, described, label, row
 from earmark.model import Status
 from earmark.model.wording import counted
-from earmark.storage.project.columns import PROPOSED
+from earmark.storage.project.mark_rows import PROPOSED
 
 
 def _position(store: MarkStore, order: np.ndarray) -> int | None:

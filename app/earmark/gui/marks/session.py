@@ -126,7 +126,7 @@ class Session(QObject):
 
     @property
     def undo_text(self) -> str:
-        return self.project.done[-1].what if self.project.done else ""
+        return step.what if (step := self.project.history.next_step(undoing=True)) else ""
 
     @property
     def redo_text(self) -> str:

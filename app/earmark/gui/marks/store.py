@@ -10,11 +10,15 @@ from earmark.gui.marks.collection import Collection
 from earmark.gui.marks.colours import Colours
 from earmark.gui.theme import DARK
 from earmark.model import Annotation, Jingle, Span, Status, Tier, timecode
+from earmark.model.tiers import NOTES_TIER
 from earmark.model.timecode import TimeFormat
-from earmark.storage.project import Filter, Rule, items, rerun
-from earmark.storage.project import marks as edits
+from earmark.storage.project import Filter, Rule
 from earmark.storage.project.contents import as_tier
 from earmark.storage.project.draft import Draft
+from earmark.storage.project.edits import kept as kept_edits
+from earmark.storage.project.edits import marks as edits
+from earmark.storage.project.edits import rerun
+from earmark.storage.project.edits import tiers as tier_edits
 from earmark.storage.project.parcel import Parcel
 
 _TIME_FORMATS = {style.value: style for style in TimeFormat}
@@ -50,7 +54,7 @@ class MarkStore(Collection):
         super().__init__(parent)
         self.selected: list[int] = []
         self.viewed = ""
-        self.target = (items.DEFAULT_TIER, "")
+        self.target = (NOTES_TIER, "")
         self.palette = DARK.categories
         self._colours = Colours()
         self.marks_changed.connect(self._prune_selection)
@@ -155,7 +159,7 @@ class MarkStore(Collection):
         """
 
         def make(draft: Draft) -> bool:
-            items.put_jingles(draft, jingles)
+            kept_edits.put_jingles(draft, jingles)
             outcome = rerun.propose(draft, marks, tier=tier, recordings=recordings, labels=labels, rule=rule)
             return bool(outcome.deleted)
 
@@ -172,19 +176,19 @@ class MarkStore(Collection):
         return as_tier(row) if row else None
 
     def add_tier(self, tier: Tier) -> bool:
-        return bool(self.edit("Add Tier", lambda draft: items.add_tier(draft, tier)))
+        return bool(self.edit("Add Tier", lambda draft: tier_edits.add_tier(draft, tier)))
 
     def change_tier(self, name: str, tier: Tier) -> bool:
         if tier.name != name and self.tier(name) and not self.tier(tier.name):
             self.set_floor(tier.name, self.floor(name))
             self.set_lane_per_label(tier.name, self.lane_per_label(name))
-        return bool(self.edit("Change Tier", lambda draft: items.change_tier(draft, name, tier)))
+        return bool(self.edit("Change Tier", lambda draft: tier_edits.change_tier(draft, name, tier)))
 
     def move_tier(self, name: str, index: int) -> bool:
-        return bool(self.edit("Move Tier", lambda draft: items.move_tier(draft, name, index)))
+        return bool(self.edit("Move Tier", lambda draft: tier_edits.move_tier(draft, name, index)))
 
     def remove_tier(self, name: str) -> bool:
-        return bool(self.edit("Delete Tier", lambda draft: items.remove_tier(draft, name)))
+        return bool(self.edit("Delete Tier", lambda draft: tier_edits.remove_tier(draft, name)))
 
     def colour(self, tier: str, label: str | None = None) -> str:
         """As drawn: the tier's own colour if it has one, and otherwise one for each label."""
@@ -262,5 +266,5 @@ class MarkStore(Collection):
     def _opening(self) -> None:
         super()._opening()
         self._colours = Colours()
-        self.target = (items.DEFAULT_TIER, "")
+        self.target = (NOTES_TIER, "")
         self.select([])

@@ -18,7 +18,7 @@ from earmark.gui.theme import icon
 from earmark.gui.widgets import column, described, hint, label, row
 from earmark.model import Status
 from earmark.model.wording import counted
-from earmark.storage.project.columns import PROPOSED
+from earmark.storage.project.mark_rows import PROPOSED
 
 __all__ = ["Detail", "MarksTable"]
 

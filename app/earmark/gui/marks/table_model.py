@@ -18,7 +18,7 @@ from earmark.gui.marks.listing import Listing
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.widgets import tooltip
 from earmark.model import Status
-from earmark.model.timecode import format_length
+from earmark.model.timecode import format_time
 from earmark.storage.project.mark_rows import MarkRow
 
 Index = QModelIndex | QPersistentModelIndex
@@ -125,7 +125,7 @@ class MarksModel(QAbstractTableModel):
         if key in ("start", "end"):
             return self.store.format_time(getattr(mark, key), recording)
         if key == "length":
-            return format_length(mark.end - mark.start, self.store.time_format)
+            return format_time(mark.end - mark.start, self.store.time_format)
         if key == "recording":
             return PurePath(recording).stem
         if key == "tier":

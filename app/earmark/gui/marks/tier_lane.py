@@ -16,7 +16,7 @@ from earmark.gui.theme import Theme
 from earmark.gui.timeline.lane import GRIP, Lane, Scale
 from earmark.gui.view import ViewState
 from earmark.model import Annotation, Span
-from earmark.storage.project.columns import REJECTED
+from earmark.storage.project.mark_rows import REJECTED
 
 HEIGHT = 26
 _DRAG_STARTS_AFTER = 4

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QKeySequence, QPixmap, QShortcut
@@ -21,6 +20,7 @@ from PySide6.QtWidgets import (
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.widgets import column, described, edit_cell, label, row
 from earmark.model import Tier
+from earmark.model.wording import first_free
 
 _HEADINGS = ("Tier", "Marks", "Shown", "Locked", "Lane per Label")
 _NAME, _COUNT, _SHOWN, _LOCKED, _LANES = range(len(_HEADINGS))
@@ -122,7 +122,7 @@ class TierManager(QDialog):
         return self._names[place] if 0 <= place < len(self._names) else ""
 
     def add_tier(self) -> None:
-        name = next(name for name in (f"Tier {number}" for number in count(1)) if not self._store.tier(name))
+        name = first_free("Tier {}", self._store.contents.tier_ids)
         if self._store.add_tier(Tier(name)):
             self._go_to(name)
             self._rename()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.recordings.indexer import Indexer
 from earmark.gui.widgets import tooltip
-from earmark.model.search import TIER
+from earmark.model.tiers import JINGLES_TIER
 from earmark.workflows.project import Condition
 
 Index = QModelIndex | QPersistentModelIndex
@@ -90,7 +90,7 @@ class RecordingsModel(QAbstractTableModel):
             self._arrange()
 
     def read_counts(self) -> None:
-        self.counts = self._store.counts(TIER)
+        self.counts = self._store.counts(JINGLES_TIER)
         if self._order[0] == 1:
             self._arrange()
 

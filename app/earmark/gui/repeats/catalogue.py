@@ -8,11 +8,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.gui.marks.store import MarkStore
 from earmark.model import Annotation
-from earmark.model.search import TIER as NAMED_TIER
-from earmark.storage.project.columns import REJECTED
-from earmark.workflows.families import TIER
+from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
+from earmark.storage.project.mark_rows import REJECTED
 
-TIERS = (NAMED_TIER, TIER)
+TIERS = (JINGLES_TIER, REPEATS_TIER)
 
 
 class Key(NamedTuple):
@@ -23,7 +22,7 @@ class Key(NamedTuple):
 
     @property
     def named(self) -> bool:
-        return self.tier == NAMED_TIER
+        return self.tier == JINGLES_TIER
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from PySide6.QtCore import QObject, Signal
 from earmark.gui.playback.pieces import Excerpt
 from earmark.gui.repeats.catalogue import Catalogue, Key
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
-from earmark.model.search import TIER as NAMED_TIER
+from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
-from earmark.workflows.families import CHAPTERS_TIER, TIER, Airings
+from earmark.workflows.families import Airings
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -88,7 +88,7 @@ class Discovery(QObject):
             return
         if key.named and self._store.jingle(key.label):
             if self._store.rename_jingle(key.label, name):
-                self._catalogue.choose(Key(NAMED_TIER, name))
+                self._catalogue.choose(Key(JINGLES_TIER, name))
             return
         sources = self._sources()
         work = partial(
@@ -117,20 +117,22 @@ class Discovery(QObject):
 
     def _dismissed(self) -> set[str]:
         listed = {entry.key.label for entry in self._catalogue.entries}
-        return set(self._store.labels(tier=TIER)) - listed
+        return set(self._store.labels(tier=REPEATS_TIER)) - listed
 
     def _discover(self, sources: dict[str, Source]) -> None:
         # A dismissed family is known by its marks too, so that it does not come back under another name.
         dismissed = self._dismissed()
         decided = [
             replace(mark, status=Status.PROPOSED) if mark.label in dismissed else mark
-            for mark in self._store.marks(tier=TIER, decided=True)
+            for mark in self._store.marks(tier=REPEATS_TIER, decided=True)
         ]
         elsewhere = [
-            mark for mark in self._store.marks(tier=TIER, decided=False) if mark.recording not in sources
+            mark
+            for mark in self._store.marks(tier=REPEATS_TIER, decided=False)
+            if mark.recording not in sources
         ]
         work = partial(
-            _discover, [*sources.values()], [*self._store.marks(tier=NAMED_TIER), *decided, *elsewhere]
+            _discover, [*sources.values()], [*self._store.marks(tier=JINGLES_TIER), *decided, *elsewhere]
         )
         self.panel_wanted.emit()
         self._window.jobs.start(
@@ -138,12 +140,12 @@ class Discovery(QObject):
         )
 
     def _take_families(self, scanned: list[str], marks: list[Annotation]) -> None:
-        store, names = self._store, set(self._store.labels(tier=NAMED_TIER))
+        store, names = self._store, set(self._store.labels(tier=JINGLES_TIER))
         dismissed = self._dismissed()
         marks = [mark for mark in marks if store.recording(mark.recording) and mark.label not in dismissed]
         with store.step("Discover"):
             new = [mark for mark in marks if mark.label not in names]
-            if not store.propose(new, tier=TIER, recordings=filter(store.recording, scanned)):
+            if not store.propose(new, tier=REPEATS_TIER, recordings=filter(store.recording, scanned)):
                 return
             for name in sorted(names & {mark.label for mark in marks}):
                 self._add_airings(name, [mark for mark in marks if mark.label == name])
@@ -167,19 +169,21 @@ class Discovery(QObject):
                 self._window.messages.warn(f"“{name}” is named, but cannot join the jingle library. {jingle}")
                 self._catalogue.choose(Key(marks[0].tier, name))
             return
-        if locked := [tier.name for tier in store.tiers() if tier.locked and tier.name in (TIER, NAMED_TIER)]:
+        if locked := [
+            tier.name for tier in store.tiers() if tier.locked and tier.name in (REPEATS_TIER, JINGLES_TIER)
+        ]:
             raise EarmarkError(f"The tier “{locked[0]}” is locked.")
         decided = {mark.id for mark in store.marks(tier=marks[0].tier, label=marks[0].label, decided=True)}
         with store.step("Name Family"):
             if not store.jingle(name) and not store.put_jingles([jingle]):
                 return
-            moved = [replace(mark, tier=NAMED_TIER, label=name) for mark in marks]
+            moved = [replace(mark, tier=JINGLES_TIER, label=name) for mark in marks]
             store.change([mark for mark in moved if mark.id in decided], "Name Family")
             store.remove([mark.id for mark in marks if mark.id not in decided], remember=False)
             self._add_airings(name, [hit for hit in hits if store.recording(hit.recording)])
             self._add_airings(name, [mark for mark in moved if mark.id not in decided])
-        self._catalogue.choose(Key(NAMED_TIER, name))
-        waiting = store.count(tier=NAMED_TIER, label=name, status=Status.PROPOSED)
+        self._catalogue.choose(Key(JINGLES_TIER, name))
+        waiting = store.count(tier=JINGLES_TIER, label=name, status=Status.PROPOSED)
         self._window.messages.info(
             f"“{name}” is in the jingle library, with {counted(waiting, 'airing')} to review."
         )
@@ -187,12 +191,12 @@ class Discovery(QObject):
     def _add_airings(self, name: str, airings: Sequence[Annotation]) -> None:
         """Propose those that the jingle lacks, and leave the hits that it has."""
         store = self._store
-        held = Airings(store.marks(tier=NAMED_TIER, label=name))
+        held = Airings(store.marks(tier=JINGLES_TIER, label=name))
         if new := [replace(mark, id=0) for mark in airings if not held.like(mark)]:
             added = Airings(new)
-            earlier = store.marks(tier=NAMED_TIER, label=name, decided=False, shown=False)
+            earlier = store.marks(tier=JINGLES_TIER, label=name, decided=False, shown=False)
             kept = [mark for mark in earlier if not added.like(mark)]
-            store.propose([*kept, *new], tier=NAMED_TIER, recordings=[], labels=[name])
+            store.propose([*kept, *new], tier=JINGLES_TIER, recordings=[], labels=[name])
 
     def _take_parts(self, parts: list[Annotation]) -> None:
         from earmark.gui.exchange import choose_export

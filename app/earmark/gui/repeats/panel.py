@@ -11,7 +11,7 @@ from earmark.gui.repeats.catalogue import Catalogue
 from earmark.gui.repeats.discovery import JOB, Discovery
 from earmark.gui.repeats.family_list import FamilyList
 from earmark.gui.widgets import column, hint, row
-from earmark.workflows.families import TIER
+from earmark.model.tiers import REPEATS_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -30,7 +30,7 @@ class RepeatsPanel(QWidget):
         super().__init__()
         self._window, self._catalogue, self._discovery = window, catalogue, discovery
         self.list = FamilyList(window, catalogue, discovery)
-        self.table = MarksTable(window.marks, TIER, empty="Choose a family to see its airings.")
+        self.table = MarksTable(window.marks, REPEATS_TIER, empty="Choose a family to see its airings.")
         button = window.commands.button
         families = QWidget()
         buttons = row(button("repeats.name", "Name"), button("repeats.cut", "Cut at This Jingle"), None)
@@ -74,7 +74,7 @@ class RepeatsPanel(QWidget):
         self._pages.setCurrentIndex(len(_HINTS) if self.list.items else waiting)
 
     def _show_airings(self) -> None:
-        tier, label = self._catalogue.chosen or (TIER, None)
+        tier, label = self._catalogue.chosen or (REPEATS_TIER, None)
         self.table.set_tier(tier)
         self.table.set_label(label)
 

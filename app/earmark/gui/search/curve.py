@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from earmark.gui.search.finder import Finder
 from earmark.gui.timeline.score import Curve, ScoreLane
 from earmark.model import EarmarkError, Jingle, Job, Span, ticks
-from earmark.model.search import TIER
+from earmark.model.tiers import JINGLES_TIER
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording
@@ -62,7 +62,12 @@ class BicCurve(QObject):
 
     def _follow_selected_hit(self) -> None:
         hit = self._store.current
-        if hit and hit.tier == TIER and hit.label != self._name and (jingle := self._store.jingle(hit.label)):
+        if (
+            hit
+            and hit.tier == JINGLES_TIER
+            and hit.label != self._name
+            and (jingle := self._store.jingle(hit.label))
+        ):
             self._set_query(hit.label, jingle)
 
     def _follow_library(self) -> None:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, Status, UsageError
-from earmark.model.search import THRESHOLD, TIER, unused_name
+from earmark.model.search import THRESHOLD, unused_name
+from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ class Finder(QObject):
         """That of the jingle that the selection lies on, so that decisions on its hits hold, or a new one."""
         view, store = self._view, self._store
         taken = {
-            *store.labels(tier=TIER, shown=False),
+            *store.labels(tier=JINGLES_TIER, shown=False),
             *(row.name for row in store.contents.jingles.values()),
         }
         taken.update(label for run in self._runs.values() for label in run.labels)
@@ -115,16 +116,12 @@ class Finder(QObject):
             known = [(name, span) for name, (where, span) in self._origins.items() if where == view.name]
             known += [
                 (mark.label, mark.span)
-                for mark in store.marks(view.name, TIER, within=Span(middle, middle + 1))
+                for mark in store.marks(view.name, JINGLES_TIER, within=Span(middle, middle + 1))
                 if mark.status is Status.ACCEPTED
                 or (mark.status is Status.PROPOSED and (mark.score or 0) >= _SURELY_THE_SAME)
             ]
             for name, span in known:
-                if (
-                    name
-                    and name in taken
-                    and 2 * span.overlap(selection) > max(span.length, selection.length)
-                ):
+                if name and name in taken and span.coincides(selection):
                     return name
         return unused_name(taken)
 
@@ -158,13 +155,13 @@ class Finder(QObject):
         query: Jingle | None = None,
         origin: tuple[str, Span] | None = None,
     ) -> None:
-        if (tier := self._store.tier(TIER)) and tier.locked:
-            raise UsageError(f"The tier “{TIER}” is locked, so there is nowhere to put the hits.")
+        if (tier := self._store.tier(JINGLES_TIER)) and tier.locked:
+            raise UsageError(f"The tier “{JINGLES_TIER}” is locked, so there is nowhere to put the hits.")
         for key in [key for key, run in self._runs.items() if set(run.labels) & set(labels)]:
             del self._runs[key]
             self._window.jobs.cancel(key)
-        if self._store.floor(TIER) is None:
-            self._store.set_floor(TIER, THRESHOLD)
+        if self._store.floor(JINGLES_TIER) is None:
+            self._store.set_floor(JINGLES_TIER, THRESHOLD)
         key = f"search {labels[0]}"
         run = self._runs[key] = _Run(labels, {str(source.path): source for source in sources}, query, origin)
         if len(self._runs) == 1:
@@ -230,18 +227,24 @@ class Finder(QObject):
         }
         marks = [mark for mark in marks if mark.recording in names]
         self._store.propose(
-            marks, tier=TIER, recordings=names, labels=run.labels, what="Find", run=run, jingles=jingles
+            marks,
+            tier=JINGLES_TIER,
+            recordings=names,
+            labels=run.labels,
+            what="Find",
+            run=run,
+            jingles=jingles,
         )
 
     def _conclude(self, run: _Run, skipped: list[str]) -> None:
         """Earlier proposals go where nothing was found now, but stay in a file that could not be searched."""
         store, errors = self._store, "\n".join(skipped)
         contents = store.contents
-        marked = set(contents.columns.recording[store.slots(tier=TIER, shown=False)].tolist())
+        marked = set(contents.columns.recording[store.slots(tier=JINGLES_TIER, shown=False)].tolist())
         others = ({contents.recordings[row].path for row in marked} & run.sources.keys()) - run.with_hits
         self._propose(run, [], {name for name in others if name not in errors})
         only = next(iter(run.sources)) if len(run.sources) == 1 else None
-        counting = partial(store.count, only, TIER)
+        counting = partial(store.count, only, JINGLES_TIER)
         hits = sum(
             counting(label=label) - counting(label=label, status=Status.REJECTED) for label in run.labels
         )

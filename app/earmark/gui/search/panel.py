@@ -9,7 +9,7 @@ from earmark.gui.search.finder import METHODS, Finder
 from earmark.gui.search.preview import Preview
 from earmark.gui.search.sensitivity import Sensitivity
 from earmark.gui.widgets import Advanced, choice, column, described, label, row
-from earmark.model.search import TIER
+from earmark.model.tiers import JINGLES_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -40,7 +40,7 @@ class HitsPanel(QWidget):
         self.advanced.header.addWidget(self.note)
         self.sensitivity = Sensitivity(store, window.theme)
         empty = "Drag across a jingle and press Ctrl+F.\nEvery airing of it will be listed here."
-        self.table = MarksTable(store, TIER, details=_DETAILS, empty=empty)
+        self.table = MarksTable(store, JINGLES_TIER, details=_DETAILS, empty=empty)
         self.table.view.setColumnWidth(self.table.model.column_of("label"), _LABEL_WIDTH)
         self.advanced.header.addWidget(commands.button("compare.play", ""))
         find = row(
@@ -77,7 +77,7 @@ class HitsPanel(QWidget):
     def _follow(self) -> None:
         selected = self._window.view.selection is not None
         self.name.setPlaceholderText(self._finder.suggested_name() if selected else "Name (optional)")
-        self.sensitivity.setVisible(bool(len(self._window.marks.scores(tier=TIER, shown=False))))
+        self.sensitivity.setVisible(bool(len(self._window.marks.scores(tier=JINGLES_TIER, shown=False))))
 
     def _show_preview(self) -> None:
         if (matches := self._preview.matches) is None:

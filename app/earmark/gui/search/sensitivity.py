@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QSlider, QWidget
 from earmark.gui.marks.store import MarkStore
 from earmark.gui.theme import Theme
 from earmark.gui.widgets import column, described, label, named, row
-from earmark.model.search import THRESHOLD, TIER
+from earmark.model.search import THRESHOLD
+from earmark.model.tiers import JINGLES_TIER
 
 _BINS = 50
 # Half of the slider's handle, so that a bar stands above the position that hides it.
@@ -17,16 +18,16 @@ _INSET = 6
 
 def current_floor(store: MarkStore) -> float:
     """Hits that came with the project, and not from a search in the window, are all shown at first."""
-    floor = store.floor(TIER)
+    floor = store.floor(JINGLES_TIER)
     return (
-        float(np.floor(100 * store.scores(tier=TIER).min(initial=THRESHOLD)) / 100)
+        float(np.floor(100 * store.scores(tier=JINGLES_TIER).min(initial=THRESHOLD)) / 100)
         if floor is None
         else floor
     )
 
 
 def shift_floor(store: MarkStore, by: float) -> None:
-    store.set_floor(TIER, min(max(round(current_floor(store) + by, 2), 0.0), 1.0))
+    store.set_floor(JINGLES_TIER, min(max(round(current_floor(store) + by, 2), 0.0), 1.0))
 
 
 class Histogram(QWidget):
@@ -92,15 +93,15 @@ class Sensitivity(QWidget):
 
     def _set_floor(self, value: int) -> None:
         if value != round(100 * current_floor(self._store)):
-            self._store.set_floor(TIER, value / 100)
+            self._store.set_floor(JINGLES_TIER, value / 100)
 
     def _follow(self) -> None:
         if not self.isVisible():
             return
         store, floor = self._store, current_floor(self._store)
         self.slider.setValue(round(100 * floor))
-        self.histogram.set_scores(store.scores(tier=TIER, shown=False))
-        hidden = store.count(tier=TIER, shown=False) - store.count(tier=TIER)
+        self.histogram.set_scores(store.scores(tier=JINGLES_TIER, shown=False))
+        hidden = store.count(tier=JINGLES_TIER, shown=False) - store.count(tier=JINGLES_TIER)
         misses = (
             f"{hidden:,} near {'miss' if hidden == 1 else 'misses'} hidden" if hidden else "nothing hidden"
         )

@@ -59,7 +59,7 @@ class Demo(QObject):
         if not self._hint or not self._hint.overlap(scale.span):
             return
         accent, selection = QColor(lane.colours.accent), lane.view.selection
-        selected = selection and 2 * selection.overlap(self._hint) > max(selection.length, self._hint.length)
+        selected = selection and selection.coincides(self._hint)
         text = "Now press Ctrl+F" if selected else "Drag across this jingle"
         outline = QRectF(
             QPointF(scale.x(self._hint.start), 3), QPointF(scale.x(self._hint.end), lane.height() - 4)

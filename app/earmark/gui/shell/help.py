@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from earmark import __version__
 from earmark.gui.actions import MENUS, Action, Commands
 from earmark.gui.errors import log_path
 from earmark.gui.widgets import column, described
@@ -112,9 +113,7 @@ def _show_log(window: "MainWindow") -> None:
 
 
 def _about(window: "MainWindow") -> None:
-    from importlib.metadata import version
-
-    box = QMessageBox(window, text=f"Earmark {version('earmark')}")
+    box = QMessageBox(window, text=f"Earmark {__version__}")
     box.setWindowTitle("About Earmark")
     box.setInformativeText(
         "Finds jingles, speakers and sounds in long recordings.\nFree software, under the MIT licence."

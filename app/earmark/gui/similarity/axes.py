@@ -13,7 +13,7 @@ from earmark.gui.similarity.shading import draw_cells, shade_colours
 from earmark.gui.theme import Colours, translucent
 from earmark.gui.timeline.drawing import indexed_image
 from earmark.model import Annotation
-from earmark.model.similarity import Axis, TimeWriter
+from earmark.model.axis import Axis, TimeWriter
 
 if TYPE_CHECKING:
     from earmark.workflows.similarity import Matrix

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from earmark.gui.similarity.axes import Figure, plot_area, row_label_width
 from earmark.gui.similarity.shading import all_cells, mapped, outline
 from earmark.gui.theme import Theme, translucent
-from earmark.model.similarity import TimeWriter, elapsed_time
+from earmark.model.axis import TimeWriter, elapsed_time
 
 if TYPE_CHECKING:
     from earmark.workflows.similarity import Matrix

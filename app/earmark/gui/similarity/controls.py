@@ -12,6 +12,7 @@ from earmark.gui.widgets import Advanced, choice, described, label, row
 from earmark.model import Source, ticks
 from earmark.model.paths import absolute
 from earmark.model.similarity import MOST_FACTORS, MOST_N_BEST, ORDERS, MatrixSettings
+from earmark.model.tiers import NOTES_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -89,7 +90,7 @@ class Controls(QWidget):
     def _show_choice(self) -> None:
         chosen = self._state.choice
         subject, settings = chosen.subject, chosen.settings
-        tiers = dict.fromkeys([*(tier.name for tier in self._window.marks.tiers()), "Notes", chosen.tier])
+        tiers = dict.fromkeys([*(tier.name for tier in self._window.marks.tiers()), NOTES_TIER, chosen.tier])
         _select(self.tier, chosen.tier, {name: name for name in tiers})
         others = (
             [entry.name for entry in self._window.marks.recordings()] if subject is Subject.AGAINST else []

@@ -1,7 +1,5 @@
 """The docked matrix, and what clicking and dragging on it do to the timeline and the marks."""
 
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,8 +13,10 @@ from earmark.gui.similarity.controls import Controls
 from earmark.gui.similarity.pairs import PairLink
 from earmark.gui.similarity.state import MatrixState, time_writer
 from earmark.gui.widgets import column, described, icon_button, label, row, tooltip
-from earmark.model import Annotation, Span, Status
-from earmark.model.similarity import Kind
+from earmark.model import Annotation, Status
+from earmark.model.annotation import by_recording
+from earmark.model.axis import Kind
+from earmark.model.time import joined
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -105,8 +105,9 @@ class MatrixPanel(QWidget):
             done = store.relabel([mark.id for mark in members if store.mark(mark.id)], text)
         else:
             marks = [
-                Annotation(mark.recording, mark.span, text, tier, status=Status.ACCEPTED)
-                for mark in _joined(members)
+                Annotation(name, span, text, tier, status=Status.ACCEPTED)
+                for name, own in by_recording(members).items()
+                for span in joined(mark.span for mark in own)
             ]
             done = bool(store.add(marks, "Label Block", skip_existing=True))
         if done:
@@ -143,16 +144,3 @@ class MatrixPanel(QWidget):
         self.readout.setText(text)
         self.readout.setToolTip(tooltip(f"{text}\n{_HOW}".strip()))
         self._window.commands.refresh()
-
-
-def _joined(members: Iterable[Annotation]) -> list[Annotation]:
-    """Steps that follow one another become one mark."""
-    runs: list[Annotation] = []
-    for mark in sorted(members, key=lambda mark: (mark.recording, mark.span)):
-        if runs and runs[-1].recording == mark.recording and mark.span.start <= runs[-1].span.end:
-            runs[-1] = replace(
-                runs[-1], span=Span(runs[-1].span.start, max(mark.span.end, runs[-1].span.end))
-            )
-        else:
-            runs.append(mark)
-    return runs

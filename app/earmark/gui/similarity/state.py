@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status
-from earmark.model.similarity import Kind, MatrixSettings, TimeWriter
+from earmark.model.axis import Kind, TimeWriter
+from earmark.model.similarity import MatrixSettings
+from earmark.model.tiers import NOTES_TIER
 from earmark.model.timecode import format_time
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ class Choice:
     """`tier` holds the members, or else their labels. `other` is the folder or the second recording."""
 
     subject: Subject = Subject.RECORDING
-    tier: str = "Notes"
+    tier: str = NOTES_TIER
     step: int | None = None
     other: Source | None = None
     settings: MatrixSettings = MatrixSettings()  # noqa: RUF009

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.sounds.state import APPLY_KEY, SELECTION_KEY, SoundsState
 from earmark.model import Annotation, Job, Source, Status
-from earmark.model.recognition import TIER, UNKNOWN
+from earmark.model.recognition import UNKNOWN
+from earmark.model.tiers import SOUNDS_TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -52,10 +53,10 @@ class Applying(QObject):
     def label_selection(self, label: str, score: float | None = None) -> None:
         view = self._window.view
         if view.selection:
-            mark = Annotation(view.name, view.selection, label, TIER, score, Status.ACCEPTED)
+            mark = Annotation(view.name, view.selection, label, SOUNDS_TIER, score, Status.ACCEPTED)
             if self._window.marks.add([mark], "Add Example", skip_existing=True):
-                total = self._window.marks.count(tier=TIER, label=label, status=Status.ACCEPTED)
-                self._window.messages.info(f"“{label}” has {counted(total, 'example')} on “{TIER}”.")
+                total = self._window.marks.count(tier=SOUNDS_TIER, label=label, status=Status.ACCEPTED)
+                self._window.messages.info(f"“{label}” has {counted(total, 'example')} on “{SOUNDS_TIER}”.")
 
     def classify_tier(self, tier: str) -> None:
         marks = self._state.marks_on(tier)
@@ -81,7 +82,7 @@ class Applying(QObject):
 
         def propose(result: tuple[str, list[Annotation]]) -> None:
             self._window.marks.propose(
-                result[1], tier=TIER, recordings=result[:1], what="Detect Sounds", run=run
+                result[1], tier=SOUNDS_TIER, recordings=result[:1], what="Detect Sounds", run=run
             )
 
         def report(marks: list[Annotation]) -> None:
@@ -111,6 +112,6 @@ class Applying(QObject):
         self.verdict_changed.emit()
 
     def _list(self, marks: list[Annotation]) -> None:
-        if self._window.marks.propose(marks, tier=TIER, recordings=(), what="Classify"):
+        if self._window.marks.propose(marks, tier=SOUNDS_TIER, recordings=(), what="Classify"):
             unknown = sum(mark.label == UNKNOWN for mark in marks)
             self._window.messages.info(f"Classified {counted(len(marks), 'clip')}: {unknown:,} unknown.")

@@ -13,7 +13,7 @@ from earmark.gui.sounds.settings import Settings
 from earmark.gui.sounds.state import SoundsState
 from earmark.gui.sounds.verdict import VerdictView
 from earmark.gui.widgets import choice, column, described, label, row, tooltip
-from earmark.model.recognition import TIER
+from earmark.model.tiers import SOUNDS_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -50,7 +50,7 @@ class SoundsPanel(QWidget):
         self.summary = label(muted=True)
         self.verdict = VerdictView(applying)
         self.settings = Settings(state)
-        self.table = MarksTable(window.marks, TIER, details=_DETAILS, empty=_EMPTY)
+        self.table = MarksTable(window.marks, SOUNDS_TIER, details=_DETAILS, empty=_EMPTY)
         self.table.view.setColumnWidth(self.table.model.column_of("label"), 148)
 
         button = window.commands.button
@@ -85,7 +85,7 @@ class SoundsPanel(QWidget):
             self.class_name.setFocus(Qt.FocusReason.OtherFocusReason)
             return
         self._applying.label_selection(name)
-        self._state.set_examples(TIER)
+        self._state.set_examples(SOUNDS_TIER)
         self._window.focus_timeline()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -106,14 +106,14 @@ class SoundsPanel(QWidget):
     def _list_classes(self) -> None:
         typed = self.class_name.currentText()
         self.class_name.clear()
-        self.class_name.addItems(sorted(set(self._window.marks.labels(tier=TIER)) - {""}))
+        self.class_name.addItems(sorted(set(self._window.marks.labels(tier=SOUNDS_TIER)) - {""}))
         self.class_name.setCurrentIndex(-1)
         self.class_name.setEditText(typed)
 
     def _list_examples(self) -> None:
         chosen = self._state.examples
         self._folder = chosen if isinstance(chosen, Path) else self._folder
-        tiers = [TIER, *(tier.name for tier in self._window.marks.tiers()), chosen]
+        tiers = [SOUNDS_TIER, *(tier.name for tier in self._window.marks.tiers()), chosen]
         self._options: list[Path | str | None] = [
             *dict.fromkeys(name for name in tiers if isinstance(name, str)),
             *([self._folder] if self._folder else []),

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Status
-from earmark.model.recognition import MODEL_SUFFIX, THRESHOLD, TIER, Method
+from earmark.model.recognition import MODEL_SUFFIX, THRESHOLD, Method
+from earmark.model.tiers import SOUNDS_TIER
 
 if TYPE_CHECKING:
     from earmark.analysis.recognition.recogniser import Recogniser
@@ -70,7 +71,7 @@ class SoundsState(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self.model: Recogniser | None = None
-        self.examples: Path | str = TIER
+        self.examples: Path | str = SOUNDS_TIER
         self.method = Method()
         self.hint: str | None = None
         self.threshold = THRESHOLD
@@ -144,7 +145,7 @@ class SoundsState(QObject):
         self._window.messages.info(f"{verb} {model}.")
 
     def _start_afresh(self) -> None:
-        self._data, self.examples = None, TIER
+        self._data, self.examples = None, SOUNDS_TIER
         self._use(None)
         self._follow_project()
 

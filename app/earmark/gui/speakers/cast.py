@@ -7,8 +7,9 @@ from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.marks.store import MarkStore
 from earmark.model import Annotation, Span, Status
-from earmark.model.speakers import TIER
-from earmark.storage.project.columns import REJECTED
+from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.time import joined
+from earmark.storage.project.mark_rows import REJECTED
 
 
 class Talk(NamedTuple):
@@ -39,37 +40,31 @@ class Cast(QObject):
     @property
     def turn_selected(self) -> bool:
         current = self._store.current
-        return bool(current and (current.tier, current.recording) == (TIER, self._store.viewed))
+        return bool(current and (current.tier, current.recording) == (SPEAKERS_TIER, self._store.viewed))
 
     def any(self) -> bool:
-        return bool(self._store.tier(TIER) and self._store.count(self._store.viewed, TIER))
+        return bool(self._store.tier(SPEAKERS_TIER) and self._store.count(self._store.viewed, SPEAKERS_TIER))
 
     def names(self) -> list[str]:
         """In the order of their lanes."""
-        return self._store.labels(self._store.viewed, TIER)
+        return self._store.labels(self._store.viewed, SPEAKERS_TIER)
 
     def turns(self, name: str | None = None, *, decided: bool | None = None) -> list[Annotation]:
-        marks = self._store.marks(self._store.viewed, TIER, label=name, decided=decided)
+        marks = self._store.marks(self._store.viewed, SPEAKERS_TIER, label=name, decided=decided)
         return [mark for mark in marks if mark.status != Status.REJECTED]
 
     def selected_turns(self) -> list[Annotation]:
         store = self._store
-        return [m for m in store.selected_marks() if m.tier == TIER and m.recording == store.viewed]
+        return [m for m in store.selected_marks() if m.tier == SPEAKERS_TIER and m.recording == store.viewed]
 
     def spans(self, name: str) -> list[Span]:
-        """When this speaker talks, with turns that touch or overlap made one."""
-        spans: list[Span] = []
-        for turn in self.turns(name):
-            if spans and turn.span.start <= spans[-1].end:
-                spans[-1] = Span(spans[-1].start, max(spans[-1].end, turn.span.end))
-            else:
-                spans.append(turn.span)
-        return spans
+        """When this speaker talks."""
+        return joined(turn.span for turn in self.turns(name))
 
     def talk(self) -> list[Talk]:
         """From the store's arrays, as it is read after every edit. Time that two turns share counts once."""
         store, columns = self._store, self._store.contents.columns
-        slots = store.slots(store.viewed, TIER)
+        slots = store.slots(store.viewed, SPEAKERS_TIER)
         slots = slots[columns.status[slots] != REJECTED]
         slots = slots[np.argsort(columns.start[slots], kind="stable")]
         labels, rows = columns.label[slots], []
@@ -83,7 +78,7 @@ class Cast(QObject):
     def by_doubt(self) -> list[int]:
         """The ids of the proposed turns: the least certain first, and of equals the longest."""
         store, columns = self._store, self._store.contents.columns
-        slots = store.slots(store.viewed, TIER, decided=False)
+        slots = store.slots(store.viewed, SPEAKERS_TIER, decided=False)
         order = np.lexsort((columns.start[slots] - columns.end[slots], columns.score[slots]))
         return list(columns.id[slots[order]].tolist())
 
@@ -93,7 +88,7 @@ class Cast(QObject):
             self.chosen_changed.emit()
 
     def _follow_selection(self) -> None:
-        if self._store.selected and self._store.tier(TIER):
+        if self._store.selected and self._store.tier(SPEAKERS_TIER):
             self.choose(list(dict.fromkeys(turn.label for turn in self.selected_turns())))
 
     def _drop_absent(self) -> None:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from itertools import count
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -11,13 +10,14 @@ from earmark.gui.exchange import choose_import
 from earmark.gui.speakers.strips import Strip, StripLane
 from earmark.gui.theme import Colours
 from earmark.model import SECOND, Annotation, Job, Span, Status, Tier
-from earmark.model.speakers import TIER
+from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.wording import first_free
 
 if TYPE_CHECKING:
     from earmark.analysis.metrics.diarization import Comparison
     from earmark.gui.window import MainWindow
 
-REFERENCE = f"{TIER} (reference)"
+REFERENCE = f"{SPEAKERS_TIER} (reference)"
 # Each kind of error has a pattern as well as a colour.
 ERRORS = {
     "confused": ("bad", Qt.BrushStyle.SolidPattern),
@@ -38,7 +38,7 @@ class Comparer(QObject):
         super().__init__(window)
         self._window, self._store = window, window.marks
         self.active = self._awaits_reference = False
-        self.reference, self.result, self.collar = "", TIER, 0.25
+        self.reference, self.result, self.collar = "", SPEAKERS_TIER, 0.25
         self.outcome: Comparison | None = None
         self.lane = StripLane(window.view, window.theme, "Comparison", ("Reference", "Errors", "Result"))
         window.timeline.add_lane(self.lane, order=45)
@@ -68,8 +68,8 @@ class Comparer(QObject):
 
     def keep_run(self) -> None:
         """Copy the turns as they are to a tier of their own, which no run changes."""
-        store, used, turns = self._store, self.tiers(), self._turns(TIER)
-        name = next(name for number in count(1) if (name := f"{TIER} (run {number})") not in used)
+        store, used, turns = self._store, self.tiers(), self._turns(SPEAKERS_TIER)
+        name = first_free(f"{SPEAKERS_TIER} (run {{}})", used)
 
         def work(_: Job) -> list[Annotation]:
             return [replace(turn, tier=name, status=Status.ACCEPTED) for turn in turns]
@@ -112,13 +112,13 @@ class Comparer(QObject):
 
     def _compare(self) -> None:
         tiers = self.tiers() if self.active else []
-        others = [tier for tier in tiers if tier.startswith(TIER) and tier != self.result]
+        others = [tier for tier in tiers if tier.startswith(SPEAKERS_TIER) and tier != self.result]
         if self._awaits_reference and REFERENCE in tiers:
             self.reference, self._awaits_reference = REFERENCE, False
         if self.reference not in tiers:
             self.reference = REFERENCE if REFERENCE in others else others[-1] if others else ""
         if self.result not in tiers:
-            self.result = TIER
+            self.result = SPEAKERS_TIER
         if not self.reference or self.result not in tiers:
             self._show(None, [])
             return

@@ -8,7 +8,8 @@ from PySide6.QtCore import QPoint
 from earmark.gui.marks.entry import FloatingEntry, complete_labels
 from earmark.gui.speakers.cast import Cast
 from earmark.model import SECOND, Annotation, EarmarkError, Job, Status
-from earmark.model.speakers import KEPT, TIER, is_named, stranger_names
+from earmark.model.speakers import KEPT, is_named, stranger_names
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Edits:
         recording = view.name
 
         def add(name: str) -> None:
-            example = Annotation(recording, span, name, TIER, status=Status.ACCEPTED)
+            example = Annotation(recording, span, name, SPEAKERS_TIER, status=Status.ACCEPTED)
             if name and self._store.add([example], "Add Example"):
                 self._window.messages.info("Name an example of each other voice, then find the speakers.")
 
@@ -38,7 +39,7 @@ class Edits:
     def ask_name(self, prompt: str, text: str, keep: Callable[[str], object]) -> None:
         window = self._window
         at = window.timeline.mapTo(window, QPoint(window.timeline.width() // 2 - 120, 70))
-        known = [*self._store.labels(tier=TIER), *self._store.kept(KEPT)]
+        known = [*self._store.labels(tier=SPEAKERS_TIER), *self._store.kept(KEPT)]
         complete_labels(FloatingEntry(window, at, prompt, text, keep), sorted(set(filter(is_named, known))))
 
     def ask_rename(self) -> None:
@@ -119,7 +120,7 @@ class Edits:
         self._window.messages.info(f"Turn {place + 1:,} of {len(ids):,}, from the least certain.")
 
     def _all_of(self, name: str) -> list[Annotation]:
-        return self._store.marks(self._store.viewed, TIER, label=name, shown=False)
+        return self._store.marks(self._store.viewed, SPEAKERS_TIER, label=name, shown=False)
 
     def _free_name(self) -> str:
         return next(stranger_names(taught=False, taken=self._cast.names()))

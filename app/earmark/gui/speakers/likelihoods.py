@@ -10,7 +10,7 @@ from earmark.analysis.speakers.turns import Segmentation, sign_turns
 from earmark.gui.speakers.strips import Strip, StripLane
 from earmark.gui.timeline.score import Curve, ScoreLane
 from earmark.model import Job
-from earmark.model.speakers import TIER
+from earmark.model.tiers import SPEAKERS_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -56,7 +56,7 @@ class Likelihoods(QObject):
         """The slots and signatures of those of the open recording's turns that have a score."""
         columns, slots = (
             self._store.contents.columns,
-            self._store.slots(self._store.viewed, TIER, decided=decided),
+            self._store.slots(self._store.viewed, SPEAKERS_TIER, decided=decided),
         )
         slots = slots[np.abs(columns.score[slots]) <= 1]
         return slots, sign_turns(columns.start[slots], columns.score[slots])
@@ -108,7 +108,7 @@ class Likelihoods(QObject):
         votes: dict[str, Counter[int]] = defaultdict(Counter)
         for turn, label in zip(then.tolist(), columns.label[slots[now]].tolist(), strict=True):
             votes[self._why.turns[turn].name][label] += 1
-        present = set(self._store.labels(self._store.viewed, TIER))
+        present = set(self._store.labels(self._store.viewed, SPEAKERS_TIER))
         return {
             name: columns.labels[votes[name].most_common(1)[0][0]] if name in votes else name
             for name in self._why.likelihoods
@@ -116,7 +116,7 @@ class Likelihoods(QObject):
         }
 
     def _show(self, names: dict[str, str]) -> None:
-        colours = {name: self._store.colour(TIER, label) for name, label in names.items()}
+        colours = {name: self._store.colour(SPEAKERS_TIER, label) for name, label in names.items()}
         if (names, colours) == self._shown:
             return
         self._shown = names, colours

@@ -10,7 +10,8 @@ from earmark.gui.speakers.consent import ASK, DOWNLOAD, WITHOUT
 from earmark.gui.speakers.roster import Roster
 from earmark.gui.speakers.runs import Settings
 from earmark.gui.widgets import Advanced, choice, column, described, hint, label, row
-from earmark.model.speakers import KEPT, MOST_SPEAKERS, TIER
+from earmark.model.speakers import KEPT, MOST_SPEAKERS
+from earmark.model.tiers import SPEAKERS_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.speakers.feature import Speakers
@@ -49,7 +50,7 @@ class SpeakersPanel(QWidget):
         advanced.header.addWidget(self.count)
 
         self.roster = Roster(window, speakers.cast, speakers.edits)
-        self.turns = MarksTable(window.marks, TIER, empty="No turns yet.")
+        self.turns = MarksTable(window.marks, SPEAKERS_TIER, empty="No turns yet.")
         self.voices = VoicesPage(window, speakers)
         self.compare = ComparePage(window, speakers.comparer)
         self.pages = QTabWidget(documentMode=True)

@@ -10,7 +10,7 @@ from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.edits import Edits
 from earmark.gui.speakers.tables import cell, filling, swatch, table
 from earmark.gui.widgets import column, hint, label, row
-from earmark.model.speakers import TIER
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.timecode import format_time
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class Roster(QWidget):
         with filling(self.table):
             for place, talk in enumerate(talks):
                 name = cell(talk.name, editable=True)
-                name.setIcon(swatch(store.colour(TIER, talk.name)))
+                name.setIcon(swatch(store.colour(SPEAKERS_TIER, talk.name)))
                 figures = (
                     format_time(talk.length, decimals=0),
                     f"{talk.length / total:.0%}",
@@ -73,7 +73,7 @@ class Roster(QWidget):
         self.table.blockSignals(False)
         self._select_chosen()
         self._pages.setCurrentIndex(int(bool(talks)))
-        proposed = store.contents.rows(store.slots(store.viewed, TIER, decided=False)[:1])
+        proposed = store.contents.rows(store.slots(store.viewed, SPEAKERS_TIER, decided=False)[:1])
         self.origin.setText(f"Method: {proposed[0].origin}." if proposed else "")
 
     def _select_chosen(self) -> None:

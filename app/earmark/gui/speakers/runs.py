@@ -11,7 +11,8 @@ from PySide6.QtCore import QObject, Signal
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.consent import Consent, as_wish
 from earmark.model import Annotation, EarmarkError, Job, Source, Status
-from earmark.model.speakers import KEPT, METHODS, TIER, is_named, is_unknown
+from earmark.model.speakers import KEPT, METHODS, is_named, is_unknown
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Runs(QObject):
         """In each of the project's recordings, with its own examples and these kept voices."""
         store, run = self._store, object()
         settings = Settings() if voices else replace(self.settings)
-        examples = _teaching(store.marks(tier=TIER, decided=True))
+        examples = _teaching(store.marks(tier=SPEAKERS_TIER, decided=True))
         # Where the user has named these voices already, a fresh run could only undo their work on the rest.
         named = {(mark.recording, mark.label) for mark in examples}
         settled = {path for path, _ in named if voices and all((path, name) in named for name in voices)}
@@ -71,7 +72,9 @@ class Runs(QObject):
 
         def take(found: tuple[str, list[Annotation]]) -> None:
             if store.recording(found[0]):
-                store.propose(found[1], tier=TIER, recordings=[found[0]], what="Find Speakers", run=run)
+                store.propose(
+                    found[1], tier=SPEAKERS_TIER, recordings=[found[0]], what="Find Speakers", run=run
+                )
 
         def done(found: list[tuple[str, list[Annotation]]]) -> None:
             sought = (
@@ -126,7 +129,9 @@ class Runs(QObject):
             what = "Segment Again" if again else "Find Speakers"
             if not self._store.recording(result.recording):
                 return
-            if self._store.propose(result.marks, tier=TIER, recordings=[result.recording], what=what):
+            if self._store.propose(
+                result.marks, tier=SPEAKERS_TIER, recordings=[result.recording], what=what
+            ):
                 speakers = counted(len({mark.label for mark in result.marks}), "speaker")
                 found = f"Found {counted(len(result.marks), 'turn')} by {speakers}"
                 self._window.messages.info(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from earmark.model import Span, seconds
 from earmark.model.timecode import TimeFormat, format_time
 from earmark.storage.labels.delimited import write_table
-from earmark.storage.labels.text import guard
+from earmark.storage.labels.formulas import guard
 from earmark.storage.sheet import Sheet
 
 _HEADINGS = (

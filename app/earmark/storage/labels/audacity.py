@@ -3,8 +3,10 @@
 import csv
 import re
 
+from earmark.model.wording import one_line, quoted
 from earmark.storage.labels.table import Table
-from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, decimals, head, one_line, quoted
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, head
+from earmark.storage.labels.times import decimals
 from earmark.storage.sheet import Sheet
 
 FREQUENCIES = ("low_hz", "high_hz")

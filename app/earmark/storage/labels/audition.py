@@ -2,8 +2,10 @@
 
 import re
 
+from earmark.model.wording import quoted
 from earmark.storage.labels.delimited import Header, find_header, read_table
-from earmark.storage.labels.text import Malformed, clock_seconds, quoted
+from earmark.storage.labels.text import Malformed
+from earmark.storage.labels.times import clock_seconds
 from earmark.storage.sheet import Sheet
 
 

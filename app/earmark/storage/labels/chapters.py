@@ -2,7 +2,8 @@
 
 import re
 
-from earmark.storage.labels.text import clock, milliseconds, one_line
+from earmark.model.wording import one_line
+from earmark.storage.labels.times import clock, milliseconds
 from earmark.storage.sheet import Sheet
 
 

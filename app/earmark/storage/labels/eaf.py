@@ -12,8 +12,10 @@ from xml.parsers import expat
 
 import numpy as np
 
+from earmark.model.wording import quoted
 from earmark.storage.labels.lanes import lanes, moved
-from earmark.storage.labels.text import Malformed, line_at, milliseconds, quoted, ticks_of
+from earmark.storage.labels.text import Malformed, line_at
+from earmark.storage.labels.times import milliseconds, ticks_of
 from earmark.storage.sheet import Sheet, each_distinct
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from itertools import chain
 
 from earmark.model import LimitError, Status
+from earmark.model.wording import quoted
 from earmark.storage.labels.delimited import MOST_CELLS, Header, find_header, read_table, write_table
+from earmark.storage.labels.formulas import guard
 from earmark.storage.labels.table import key
-from earmark.storage.labels.text import Malformed, decimals, guard, quoted
+from earmark.storage.labels.text import Malformed
+from earmark.storage.labels.times import decimals
 from earmark.storage.sheet import Sheet, each_distinct
 
 # For each field, the headings that may stand for it, in order of preference.

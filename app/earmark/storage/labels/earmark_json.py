@@ -10,15 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from earmark.model.wording import quoted
 from earmark.storage.labels.earmark_csv import parse_status
-from earmark.storage.labels.text import (
-    Malformed,
-    clock_seconds,
-    line_at,
-    quoted,
-    seconds_of,
-    ticks_of,
-)
+from earmark.storage.labels.text import Malformed, line_at
+from earmark.storage.labels.times import clock_seconds, seconds_of, ticks_of
 from earmark.storage.project.schema import format_details
 from earmark.storage.sheet import Sheet, each_distinct
 

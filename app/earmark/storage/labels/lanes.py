@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from earmark.model.wording import one_line, quoted
 from earmark.storage.labels.names import unused
-from earmark.storage.labels.text import Times, one_line, quoted
+from earmark.storage.labels.times import Times
 from earmark.storage.sheet import Sheet
 
 Interval = tuple[int, int, str]

@@ -4,10 +4,10 @@ from itertools import chain, compress
 from operator import eq
 
 from earmark.model import Status
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 from earmark.storage.labels.formats import Format
 from earmark.storage.labels.subtitles import is_voice
-from earmark.storage.labels.text import SPEAKERS
 from earmark.storage.sheet import Sheet
 
 
@@ -15,7 +15,7 @@ def losses(marks: Sheet, format: Format) -> list[str]:
     """Sentences for the user. Only what these marks really have is named."""
     # RTTM is all speakers, and WebVTT keeps a speaker's comment as what they say.
     voiced = format.name == "vtt"
-    kept_tiers = {"", SPEAKERS} if voiced or format.name == "rttm" else {""}
+    kept_tiers = {"", SPEAKERS_TIER} if voiced or format.name == "rttm" else {""}
     points = sum(map(eq, marks.start, marks.end))
     commented = compress(zip(marks.tier, marks.label, strict=True), marks.comment)
     has = {

@@ -1,20 +1,11 @@
-"""Names of recordings and labels: shortened for formats that need it, and matched to real paths again."""
+"""Names of recordings and labels, shortened and kept distinct for the formats and files that need it."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping
 
-# Only to tell an extension from the rest of a name such as `ES2004a.Mix-Headset`.
-_EXTENSION = re.compile(
-    r"(?<=.)\.(wave?|bwf|rf64|w64|flac|mp[1-4ag]|mpeg|m4[abv]|aac|e?ac3|og[agv]|opus|aif[cf]?|caf|au|wm[av]|"
-    r"mk[av]|webm|mov|avi|mxf|m?ts|m2ts|sph|amr|wv|ape)$",
-    re.IGNORECASE,
-)
-
-
-def is_media(name: str) -> bool:
-    return _EXTENSION.search(name) is not None
+from earmark.model.sound import without_extension
 
 
 def parts_of(name: str) -> list[str]:
@@ -30,10 +21,10 @@ def short_names(recordings: Iterable[str]) -> dict[str, str]:
         for extension in (False, True):
             tried = {recording: "/".join(parts[-depth:]) for recording, parts in left.items()}
             if not extension:
-                tried = {recording: _EXTENSION.sub("", name) for recording, name in tried.items()}
-            uses = Counter(map(_folded, [*tried.values(), *names.values()]))
+                tried = {recording: without_extension(name) for recording, name in tried.items()}
+            uses = Counter(map(folded, [*tried.values(), *names.values()]))
             for recording, name in tried.items():
-                if uses[_folded(name)] == 1:
+                if uses[folded(name)] == 1:
                     names[recording] = name
                     del left[recording]
     return names | {recording: "/".join(parts) for recording, parts in left.items()}
@@ -74,49 +65,6 @@ def file_name(text: str) -> str:
     return safe.encode()[:100].decode(errors="ignore")
 
 
-def match_names(names: Iterable[str], recordings: Iterable[str]) -> dict[str, str]:
-    """The recording that each name means, for those names that mean exactly one.
-
-    A name may be a path from another machine, a file's name or its stem, in any letter case, with
-    underscores for spaces. The longest ending that fits decides.
-    """
-    recordings = set(recordings)
-    endings: dict[str, set[str]] = defaultdict(set)
-    for recording in recordings:
-        for ending in _endings(recording) + _endings(_EXTENSION.sub("", recording)):
-            endings[ending].add(recording)
-    fits: dict[str, tuple[str, int, bool]] = {}
-    for name in set(names):
-        if name in recordings:
-            fits[name] = name, len(parts_of(name)) + 1, True
-            continue
-        # A recording may have been converted since it was labelled, so its extension need not fit.
-        tried = [
-            (depth, ending)
-            for each in (_EXTENSION.sub("", name), name)
-            for depth, ending in enumerate(_endings(each), 1)
-        ]
-        for depth, ending in reversed(sorted(tried, key=lambda pair: pair[0])):  # noqa: C413 (last of equals first)
-            if found := endings.get(ending):
-                if len(found) == 1:
-                    fits[name] = next(iter(found)), depth, depth == len(parts_of(name))
-                break
-    # 2020/news.wav and 2021/news.wav both end like one news.wav, which cannot be both.
-    depths: dict[str, list[int]] = defaultdict(list)
-    for recording, depth, _ in fits.values():
-        depths[recording].append(depth)
-    return {
-        name: recording
-        for name, (recording, depth, whole) in fits.items()
-        if whole or sum(other >= depth for other in depths[recording]) == 1
-    }
-
-
-def _endings(path: str) -> list[str]:
-    """From the file's name alone to the whole path."""
-    parts = parts_of(path)
-    return [_folded("_".join(parts[-depth:])) for depth in range(1, min(len(parts), 32) + 1)]
-
-
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
+    """Without what formats and file systems vary."""
     return re.sub(r"[\s/]+", "_", unicodedata.normalize("NFC", name).casefold())

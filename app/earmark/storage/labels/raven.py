@@ -6,12 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from earmark.model import SECOND
+from earmark.model.wording import one_line
 from earmark.storage.labels.audacity import FREQUENCIES
 from earmark.storage.labels.delimited import Header, find_header, read_table, write_table
 from earmark.storage.labels.earmark_csv import cell
+from earmark.storage.labels.formulas import guard
 from earmark.storage.labels.names import parts_of
 from earmark.storage.labels.table import Table, key
-from earmark.storage.labels.text import Malformed, decimals, guard, one_line
+from earmark.storage.labels.text import Malformed
+from earmark.storage.labels.times import decimals
 from earmark.storage.sheet import Sheet, each_distinct
 
 _LABEL = ("annotation", "label", "species", "commonname", "speciescode", "class", "calltype", "tags", "name")

@@ -2,8 +2,9 @@
 
 import re
 
+from earmark.model.wording import quoted
 from earmark.storage.labels.delimited import Header, find_header, read_table
-from earmark.storage.labels.text import Malformed, quoted
+from earmark.storage.labels.text import Malformed
 from earmark.storage.sheet import Sheet
 
 _ADVICE = "set Reaper's ruler to seconds and export again"

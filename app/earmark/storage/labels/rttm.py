@@ -2,10 +2,12 @@
 
 import re
 
-from earmark.model.wording import counted
+from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.wording import counted, quoted
 from earmark.storage.labels.names import short_names, without_spaces
 from earmark.storage.labels.table import Table
-from earmark.storage.labels.text import SPEAKERS, Malformed, head, milliseconds, quoted
+from earmark.storage.labels.text import Malformed, head
+from earmark.storage.labels.times import milliseconds
 from earmark.storage.sheet import Sheet
 
 _NONE = "<NA>"
@@ -41,7 +43,7 @@ def read(text: str) -> Sheet:
         *table.lasting(table.numbers(1, "onset"), table.numbers(2, "duration")),
         recording=files,
         label=names,
-        tier=[SPEAKERS] * len(rows),
+        tier=[SPEAKERS_TIER] * len(rows),
         score=table.numbers(4, "confidence"),
     )
 

@@ -6,16 +6,10 @@ from array import array
 
 import numpy as np
 
-from earmark.storage.labels.text import (
-    SPEAKERS,
-    Malformed,
-    clock,
-    head,
-    milliseconds,
-    one_line,
-    quoted,
-    ticks_of,
-)
+from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.wording import one_line, quoted
+from earmark.storage.labels.text import Malformed, head
+from earmark.storage.labels.times import clock, milliseconds, ticks_of
 from earmark.storage.sheet import Sheet, each_distinct
 
 _EXAMPLE = "00:01:02.500 --> 00:01:04.000"
@@ -45,7 +39,7 @@ def read(text: str) -> Sheet:
     for row, payload in enumerate(payloads):
         if "<v" in payload and (voice := _VOICE.search(payload)):
             name = html.unescape(voice[1]).strip()
-            tiers[row], comments[row], said[row] = SPEAKERS, "" if said[row] == name else said[row], name
+            tiers[row], comments[row], said[row] = SPEAKERS_TIER, "" if said[row] == name else said[row], name
     return Sheet.filled(*ticks_of(starts, ends, lines.__getitem__), label=said, tier=tiers, comment=comments)
 
 
@@ -100,7 +94,7 @@ def write_vtt(marks: Sheet) -> str:
 
 
 def is_voice(tier: str, label: str) -> bool:
-    return tier == SPEAKERS and bool(label.strip())
+    return tier == SPEAKERS_TIER and bool(label.strip())
 
 
 def write_srt(marks: Sheet) -> str:

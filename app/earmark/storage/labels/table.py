@@ -11,16 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from earmark.storage.labels.text import (
-    MOST_MARKS,
-    TOO_MANY,
-    Malformed,
-    Times,
-    clock_seconds,
-    quoted,
-    ticks_of,
-    unguard,
-)
+from earmark.model.wording import quoted
+from earmark.storage.labels.formulas import unguard
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed
+from earmark.storage.labels.times import Times, clock_seconds, ticks_of
 from earmark.storage.sheet import chunks
 
 ROWS_AT_ONCE = 500

@@ -8,8 +8,10 @@ from operator import itemgetter
 import numpy as np
 
 from earmark.model import SECOND
+from earmark.model.wording import quoted
 from earmark.storage.labels.lanes import Interval, lanes, moved
-from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, Times, line_at, quoted, ticks_of
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, line_at
+from earmark.storage.labels.times import Times, ticks_of
 from earmark.storage.sheet import CHUNK, Sheet
 
 # Blank intervals are the gaps between marks, so a mark needs some text.

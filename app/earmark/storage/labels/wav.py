@@ -1,81 +1,45 @@
 """Cue markers in WAV files. They are only ever written into a copy."""
 
+import os
 import struct
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from earmark.audio import riff
 from earmark.model import SECOND, Annotation, Job, LimitError
-from earmark.storage.labels.text import LATEST_SECONDS, MOST_MARKS, TOO_MANY, Malformed, decode, encoding_of
+from earmark.model.time import nearest
+from earmark.storage.labels.encoding import decode, encoding_of
+from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed
+from earmark.storage.labels.times import LATEST_SECONDS
 from earmark.storage.sheet import Sheet
 
 _LARGEST = 0xFFFFFFFF
 _LARGEST_MARKER_CHUNK = 128 << 20
-_MOST_CHUNKS = 10_000
 _CUE = struct.Struct("<II4sIII")
 _LOOP = struct.Struct("<6I")
 
 
-@dataclass(frozen=True)
-class _Chunk:
-    """`start` and `size` are of the body. A list goes by its type, such as `adtl`."""
-
-    name: bytes
-    kind: bytes
-    start: int
-    size: int
-
-
-def recognises(beginning: bytes) -> bool:
-    return beginning[:4] in (b"RIFF", b"RF64", b"BW64") and beginning[8:12] == b"WAVE"
+def _chunks(file: BinaryIO) -> Iterator[riff.Chunk]:
+    """Those that are whole."""
+    length = file.seek(0, os.SEEK_END)
+    for chunk in riff.chunks(file, length):
+        if chunk.end <= length:
+            yield chunk
+        elif chunk.kind in (b"cue ", b"adtl"):
+            raise Malformed(f"the file ends within its markers, which begin at byte {chunk.start - 8:,}")
 
 
-def _chunks(file: BinaryIO) -> Iterator[_Chunk]:
-    length, position, long_size = file.seek(0, 2), 12, None
-
-    def begins_chunk(at: int) -> bool:
-        file.seek(at)
-        header = file.read(8)
-        named = len(header) == 8 and all(32 <= byte < 127 for byte in header[:4])
-        return named and (header[:4] == b"data" or at + 8 + int.from_bytes(header[4:], "little") <= length)
-
-    for _ in range(_MOST_CHUNKS):
-        file.seek(position)
-        if len(header := file.read(24)) < 8:
-            return
-        name, size = struct.unpack_from("<4sI", header)
-        start = position + 8
-        if name == b"ds64":
-            long_size = int.from_bytes(header[16:24], "little")
-        elif name == b"data":
-            # A recorder that crashed leaves the size at zero, and one past 4 GB lets it wrap.
-            stated = long_size if size == _LARGEST and long_size is not None else size
-            size = stated + max(0, length - start - stated) // 2**32 * 2**32
-            if size > length - start or (size == 0 and not begins_chunk(start)):
-                size = length - start
-        kind = header[8:12] if name.upper() == b"LIST" else name
-        if start + size > length:
-            if kind in (b"cue ", b"adtl"):
-                raise Malformed(f"the file ends within its markers, which begin at byte {position:,}")
-            return
-        yield _Chunk(name, kind, start, size)
-        position = start + size
-        # Some writers leave out the byte that pads a chunk to an even length.
-        if size % 2 and not begins_chunk(position):
-            position += 1
-
-
-def _body(file: BinaryIO, chunk: _Chunk) -> bytes:
+def _body(file: BinaryIO, chunk: riff.Chunk) -> bytes:
     if chunk.size > _LARGEST_MARKER_CHUNK:
         raise Malformed(TOO_MANY)
     file.seek(chunk.start)
     return file.read(chunk.size)
 
 
-def _rate(file: BinaryIO, chunks: list[_Chunk]) -> int:
+def _rate(file: BinaryIO, chunks: list[riff.Chunk]) -> int:
     stated = (int.from_bytes(_body(file, chunk)[4:8], "little") for chunk in chunks if chunk.kind == b"fmt ")
     if not (rate := next(stated, 0)):
         raise Malformed("this WAV file states no sample rate")
@@ -119,7 +83,7 @@ def read(path: Path) -> tuple[Sheet, str]:
 
 def _rescaled(times: Iterable[int], old: int, new: int) -> list[int]:
     """From `old` to `new` units a second, to the nearest."""
-    return [(2 * time * new + old) // (2 * old) for time in times]
+    return [nearest(time * new, old) for time in times]
 
 
 def _cues(body: bytes) -> Iterator[tuple]:

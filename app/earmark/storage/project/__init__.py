@@ -2,7 +2,7 @@
 
 from earmark.storage.project.contents import Entry, Filter
 from earmark.storage.project.database import SUFFIX, ProjectError, is_project
+from earmark.storage.project.edits.rerun import Rule
 from earmark.storage.project.project import Project
-from earmark.storage.project.rerun import Rule
 
 __all__ = ["SUFFIX", "Entry", "Filter", "Project", "ProjectError", "Rule", "is_project"]

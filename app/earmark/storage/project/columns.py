@@ -6,16 +6,12 @@ from itertools import count, filterfalse
 import numpy as np
 
 from earmark.storage.project.mark_rows import (
-    ACCEPTED,
     PROPOSED,
-    REJECTED,
     STATUS_WORDS,
     TYPES,
     MarkRow,
     MarkRows,
 )
-
-__all__ = ["ACCEPTED", "PROPOSED", "REJECTED", "MarkColumns", "MarksById"]
 
 _TYPES = TYPES | {"label": np.int64, "text": object, "decided": bool}
 # Where each field of a row is.

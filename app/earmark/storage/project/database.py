@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from earmark.model import EarmarkError
+from earmark.model.paths import beginning
 from earmark.storage.project import location, schema
 from earmark.storage.project.mark_rows import MarkRows
 from earmark.storage.project.rows import Change, RecordingRow
@@ -59,14 +60,8 @@ class Commit(NamedTuple):
 
 def is_project(path: Path) -> bool:
     """Whether the file starts as a project does."""
-    if not os.path.isfile(path):
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        header = file.read(72)
-        return (
-            header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == schema.APPLICATION_ID
-        )
-    return False
+    header = beginning(path, 72)
+    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == schema.APPLICATION_ID
 
 
 class Database:

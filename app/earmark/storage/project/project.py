@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 from earmark.storage.project import schema
 from earmark.storage.project.database import Commit, Database, ProjectError
 from earmark.storage.project.draft import Draft
-from earmark.storage.project.history import History, Step, reverse
+from earmark.storage.project.history import History, reverse
 from earmark.storage.project.loading import Loaded, load
 from earmark.storage.project.rows import Change
 from earmark.storage.project.snapshot import Snapshot
@@ -74,10 +74,6 @@ class Project:
     def floors(self) -> dict[str, float]:
         """For some tiers, the score under which untouched proposals are hidden."""
         return self.view.get("floors", {})
-
-    @property
-    def done(self) -> tuple[Step, ...]:
-        return self.history.done
 
     @property
     def saving(self) -> Future[None] | None:

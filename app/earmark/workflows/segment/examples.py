@@ -10,8 +10,9 @@ from pathlib import Path
 from earmark.audio.recording import Recording
 from earmark.model import SECOND, Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span, Status
 from earmark.model.paths import PathLike, absolute
-from earmark.model.speakers import MOST_SPEAKERS, TIER, is_named, is_unknown
-from earmark.storage.labels.text import quoted
+from earmark.model.speakers import MOST_SPEAKERS, is_named, is_unknown
+from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.wording import quoted
 from earmark.storage.project import Filter, Project
 from earmark.workflows.convert import locate, read_marks, reassigned
 from earmark.workflows.project import is_project
@@ -29,7 +30,7 @@ def read_examples(examples: Examples, sources: Sequence[Source], job: Job) -> li
     else:
         path, marks, where = Path.cwd() / "examples", list(examples), "among the examples"
     marks = [mark for mark in marks if mark.status != Status.REJECTED]
-    marks = [mark for mark in marks if mark.tier == TIER] or marks
+    marks = [mark for mark in marks if mark.tier == SPEAKERS_TIER] or marks
     marks = [replace(mark, label=mark.label.strip()) for mark in marks]
     marks = [mark for mark in marks if mark.label and mark.span.length and not is_unknown(mark.label)]
     if not marks:
@@ -58,7 +59,7 @@ def read_examples(examples: Examples, sources: Sequence[Source], job: Job) -> li
 def _decided(path: Path) -> list[Annotation]:
     """The turns that a user made, corrected or accepted."""
     with Project(path) as project:
-        return project.contents.find(Filter(tier=TIER, decided=True))
+        return project.contents.find(Filter(tier=SPEAKERS_TIER, decided=True))
 
 
 def exclusive(marks: Iterable[Annotation], extent: Span) -> dict[str, list[Span]]:

@@ -14,7 +14,8 @@ from earmark.analysis.speakers.turns import Segmentation
 from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Status, UsageError
-from earmark.model.speakers import METHODS, MOST_SPEAKERS, TIER
+from earmark.model.speakers import METHODS, MOST_SPEAKERS
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.workflows.segment.detector import Detector
 from earmark.workflows.segment.examples import exclusive, usable
 from earmark.workflows.segment.explanations import keep_explanation
@@ -76,7 +77,10 @@ class Plan:
         else:
             why, origin = self._adapted(recording, own, earlier, job)
         turns = [replace(turn, span=turn.span.crop(recording.span)) for turn in why.turns]
-        marks = [Annotation(path, t.span, t.name, TIER, t.confidence, Status.PROPOSED, origin) for t in turns]
+        marks = [
+            Annotation(path, t.span, t.name, SPEAKERS_TIER, t.confidence, Status.PROPOSED, origin)
+            for t in turns
+        ]
         keep_explanation(recording, why)
         return Result(path, marks, why)
 

@@ -18,7 +18,7 @@ from earmark.audio.resampling import resample
 from earmark.model import SECOND, EarmarkError, Jingle, Job, LimitError, Source, Span
 from earmark.model.paths import absolute
 from earmark.model.speakers import KEPT, MOST_SPEAKERS
-from earmark.storage.labels.text import quoted
+from earmark.model.wording import quoted
 from earmark.storage.project import Project
 from earmark.workflows.project import is_project
 from earmark.workflows.queries import Queries, gather

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError, ticks
-from earmark.model.paths import PathLike, Paths, absolute
-from earmark.model.similarity import SHORTEST_STEP_SECONDS, Kind, MatrixSettings
-from earmark.storage.labels.names import match_names
+from earmark.model.axis import Kind
+from earmark.model.paths import PathLike, Paths, absolute, listed
+from earmark.model.similarity import SHORTEST_STEP_SECONDS, MatrixSettings
+from earmark.storage.labels.matching import match_names
 from earmark.workflows.similarity.matrix import Matrix, check_output
 from earmark.workflows.similarity.ranking import more_like
 from earmark.workflows.similarity.request import Request
@@ -47,7 +48,7 @@ def similarity(
     job = (job or Job()).without_partials()
     settings = MatrixSettings(method, order, n_best, factors, weight)
     _check_choices(marks is not None, tier, clips, step, span)
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = listed(paths)
     sources = find_sources(given, track=track, channel=channel)
     others = find_sources(against, track=track, channel=channel) if against else []
     if not sources:
@@ -55,9 +56,7 @@ def similarity(
     if out is not None:
         label_file = [absolute(marks)] if isinstance(marks, str | os.PathLike) else []
         check_output(absolute(out), [source.path for source in sources + others] + label_file)
-    two_named = (
-        not others and [source.path for source in sources] == [*map(absolute, given)] and len(given) == 2
-    )
+    two_named = not others and [source.path for source in sources] == given and len(given) == 2
     kind: Kind = "clips" if clips or (len(sources) > 1 and not two_named) else "steps"
     if step is not None or marks is not None:
         kind = "marks" if step is None else "steps"

@@ -10,7 +10,8 @@ from earmark.analysis.similarity.clusters import cluster_order, nearest_columns
 from earmark.analysis.similarity.measures import measure
 from earmark.analysis.similarity.pairs import Pairs
 from earmark.model import Annotation, Job
-from earmark.model.similarity import Axis, Kind, MatrixSettings
+from earmark.model.axis import Axis, Kind
+from earmark.model.similarity import MatrixSettings
 from earmark.storage.labels.names import short_names
 from earmark.workflows.similarity.matrix import Matrix
 from earmark.workflows.similarity.members import Members, labelled

@@ -9,8 +9,9 @@ import numpy as np
 
 from earmark.analysis.similarity.picture import Picture
 from earmark.model import Annotation, Job, UsageError
+from earmark.model.axis import Axis, TimeWriter, elapsed_time
 from earmark.model.paths import PathLike, absolute
-from earmark.model.similarity import MEASURES, Axis, MatrixSettings, TimeWriter, elapsed_time
+from earmark.model.similarity import MEASURES, MatrixSettings
 from earmark.storage import matrices
 from earmark.storage.atomic import replacing
 from earmark.workflows.export import check_target

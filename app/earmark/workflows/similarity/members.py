@@ -11,7 +11,9 @@ from earmark.analysis.features.indexed import MFCC_GRID
 from earmark.analysis.similarity.pieces import piece_moments
 from earmark.audio.recording import Recording
 from earmark.model import SECOND, Annotation, EarmarkError, Job, LimitError, Source, Span, seconds
-from earmark.model.similarity import MOST_MEMBERS, Kind
+from earmark.model.annotation import by_recording
+from earmark.model.axis import Kind
+from earmark.model.similarity import MOST_MEMBERS
 from earmark.workflows.batch import each_source
 from earmark.workflows.recordings import cached_recording, open_recording
 
@@ -129,14 +131,6 @@ def pieces(marks: list[Annotation], sources: Sequence[Source]) -> Members:
         return np.stack(stack)
 
     return Members("steps", marks, moments)
-
-
-def by_recording(marks: Iterable[Annotation]) -> dict[str, list[Annotation]]:
-    """Each recording's marks, by time."""
-    on = defaultdict(list)
-    for mark in marks:
-        on[mark.recording].append(mark)
-    return {name: sorted(own, key=lambda mark: (mark.span.start, mark.span.end)) for name, own in on.items()}
 
 
 def on_sound(marks: Sequence[Annotation], recording: Recording, job: Job) -> Iterable[Annotation]:

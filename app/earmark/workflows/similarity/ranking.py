@@ -9,10 +9,11 @@ import numpy as np
 from earmark.analysis.features.indexed import MFCC_GRID
 from earmark.analysis.similarity.pieces import likeness, timbre
 from earmark.model import Annotation, EarmarkError, Job, Source, Status
+from earmark.model.annotation import by_recording
 from earmark.model.paths import absolute
 from earmark.workflows.batch import each_source
 from earmark.workflows.recordings import open_recording
-from earmark.workflows.similarity.members import by_recording, on_sound
+from earmark.workflows.similarity.members import on_sound
 
 _BATCH = 256
 

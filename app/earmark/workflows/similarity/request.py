@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Span
-from earmark.model.similarity import Kind
+from earmark.model.axis import Kind
 from earmark.workflows.similarity import members
 from earmark.workflows.similarity.comparison import Comparison, compare
 

@@ -11,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.model import SECOND, Annotation, Status
+from earmark.model.tiers import REPEATS_TIER, SPEAKERS_TIER
 from earmark.storage.project.contents import Filter
 from earmark.storage.project.draft import Draft
-from earmark.storage.project.items import check_unlocked, recording_ids, tier_id
+from earmark.storage.project.edits.marks import as_rows
+from earmark.storage.project.edits.recordings import recording_ids
+from earmark.storage.project.edits.shared import check_unlocked
+from earmark.storage.project.edits.tiers import tier_id
 from earmark.storage.project.mark_rows import MarkRow, MarkRows
-from earmark.storage.project.marks import as_rows
 from earmark.storage.project.parcel import Parcel, storable
 from earmark.storage.project.rows import DismissedRow
 from earmark.storage.sheet import Sheet
@@ -33,7 +36,9 @@ class Rule(Enum):
 
     @classmethod
     def for_tier(cls, name: str) -> "Rule":
-        return cls.TURNS if name.startswith("Speakers") else cls.PLACE if name == "Repeats" else cls.LABEL
+        if name.startswith(SPEAKERS_TIER):
+            return cls.TURNS
+        return cls.PLACE if name == REPEATS_TIER else cls.LABEL
 
 
 class Outcome(NamedTuple):

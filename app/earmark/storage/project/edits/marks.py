@@ -6,16 +6,17 @@ from itertools import repeat
 
 import numpy as np
 
-from earmark.model import SECOND, Annotation, Status
+from earmark.model import Annotation, Status
+from earmark.model.time import MILLISECOND
 from earmark.storage.project.contents import Contents, Filter
 from earmark.storage.project.database import ProjectError
 from earmark.storage.project.draft import Draft
-from earmark.storage.project.items import check_unlocked, recording_ids, tier_id
+from earmark.storage.project.edits.recordings import recording_ids
+from earmark.storage.project.edits.shared import check_unlocked
+from earmark.storage.project.edits.tiers import tier_id
 from earmark.storage.project.mark_rows import STATUS_CODES, MarkRows
 from earmark.storage.project.parcel import Parcel, storable
 from earmark.storage.project.rows import Change, DismissedRow
-
-_MILLISECOND = SECOND // 1000
 
 
 def as_rows(draft: Draft, parcel: Parcel) -> MarkRows:
@@ -59,10 +60,10 @@ def already_there(contents: Contents, parcel: Parcel) -> np.ndarray:
     held = columns.recording[slots] * 2.0**28 + columns.label[slots] + 1j * columns.start[slots]
     order, wanted = np.argsort(held), recording * 2.0**28 + label + 1j * rows.start
     slots, held = slots[order], held[order]
-    at, stop = (held.searchsorted(wanted + 1j * margin) for margin in (-_MILLISECOND, _MILLISECOND))
+    at, stop = (held.searchsorted(wanted + 1j * margin) for margin in (-MILLISECOND, MILLISECOND))
     while len(unsure := np.flatnonzero(~there & (at < stop))):
         other = slots[at[unsure]]
-        same_end = np.abs(columns.end[other] - rows.end[unsure]) < 2 * _MILLISECOND
+        same_end = np.abs(columns.end[other] - rows.end[unsure]) < 2 * MILLISECOND
         there[unsure] = same_end & ((tier[unsure] == 0) | (tier[unsure] == columns.tier[other]))
         at += 1
     return there

@@ -1,0 +1,1 @@
+"""Edits of a project, each made on a draft."""
