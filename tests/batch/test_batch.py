@@ -13,7 +13,7 @@ from earmark import Annotation, AudioError, Cancelled, EarmarkWarning, Job
 from earmark.analysis.threads import CORES
 from earmark.audio import cache
 from earmark.audio.files import find_sources
-from earmark.workflows.batch import mark_each
+from earmark.workflows.batch.each import mark_each
 from tests.support import run_earmark, voice, write
 
 

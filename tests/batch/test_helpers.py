@@ -9,7 +9,8 @@ import pytest
 import earmark
 from earmark.analysis.search.verified import VerifiedSearch
 from earmark.model import Cancelled, Job
-from earmark.workflows import find, helpers
+from earmark.workflows.batch import helpers
+from earmark.workflows.search import find
 from tests.support import RATE, programme, tune, write
 
 pytestmark = pytest.mark.skipif(not helpers.MOST, reason="needs two cores")
@@ -27,7 +28,7 @@ class Call:
 
 def running_helpers():
     children = psutil.Process().children()
-    return [each for each in children if "earmark.workflows.helper_main" in each.cmdline()]
+    return [each for each in children if "earmark.workflows.batch.helper_main" in each.cmdline()]
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,8 @@ from earmark.gui.exchange.export_dialog import ExportDialog
 from earmark.gui.launch import prepare_interpreter
 from earmark.model import Job, Status
 from earmark.storage.labels.formats import FORMATS
-from earmark.workflows.convert import read_marks, write_marks
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.benchmarks.harness import EARMARK, empty_cache, report
 from tests.benchmarks.review import longest_freeze, private_window

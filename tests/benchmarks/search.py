@@ -15,10 +15,11 @@ import numpy as np
 
 from earmark.audio.files import find_sources
 from earmark.model import Jingle, Span
-from earmark.workflows.find import bic_curve, preview, search
 from earmark.workflows.index import index
-from earmark.workflows.library import write_library
 from earmark.workflows.recordings import open_recording
+from earmark.workflows.search.curve import bic_curve
+from earmark.workflows.search.find import preview, search
+from earmark.workflows.search.library import write_library
 from tests.benchmarks import make_sets, score, search_peers, search_sets
 from tests.benchmarks.harness import (
     EARMARK,

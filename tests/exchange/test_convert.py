@@ -3,7 +3,9 @@ import pytest
 
 from earmark.model import Status, UsageError
 from earmark.storage.labels.matching import match_names
-from earmark.workflows.convert import convert, read_marks, write_marks
+from earmark.workflows.exchange.convert import convert
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, mark, places
 from tests.review.making import hit

@@ -10,7 +10,8 @@ import soundfile
 from earmark.model import SECOND, Cancelled, EarmarkError, Job, Source, Status, UsageError
 from earmark.model.timecode import TimeFormat
 from earmark.storage.labels.formats import FORMATS
-from earmark.workflows.convert import check_output, read_marks, write_marks
+from earmark.workflows.exchange.export import check_output, write_marks
+from earmark.workflows.exchange.reading import read_marks
 from earmark.workflows.recordings import open_recording
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES, mark, places

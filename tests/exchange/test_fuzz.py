@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 from earmark.model import EarmarkError, Jingle
-from earmark.workflows.convert import read_marks, write_marks
-from earmark.workflows.library import read_library, write_library
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
+from earmark.workflows.search.library import read_library, write_library
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES
 

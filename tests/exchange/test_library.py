@@ -8,7 +8,7 @@ import pytest
 
 from earmark.model import EarmarkError, Jingle, Job, LimitError, UsageError
 from earmark.storage import library
-from earmark.workflows.library import additions, is_library, load_jingles, read_library, write_library
+from earmark.workflows.search.library import additions, is_library, load_jingles, read_library, write_library
 from tests import support
 
 JINGLES = [Jingle("News / 查找", support.tune(1), 16_000), Jingle("pips", support.tune(2, rate=8000), 8000)]
@@ -77,7 +77,7 @@ def test_adding_replaces_nothing_and_repeats_nothing():
 
 
 def test_find_takes_a_library(tmp_path):
-    from earmark.workflows.find import find
+    from earmark.workflows.search.find import find
 
     write_library(JINGLES, tmp_path / "a.jingles")
     recording = support.write(

@@ -10,7 +10,9 @@ import pytest
 
 from earmark.model import EarmarkError, Job, LimitError, Status
 from earmark.storage.labels.reading import LARGEST_FILE
-from earmark.workflows.convert import convert, read_marks, write_marks
+from earmark.workflows.exchange.convert import convert
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES, places
 

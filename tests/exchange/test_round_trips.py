@@ -13,7 +13,8 @@ from hypothesis import assume, given, strategies
 
 from earmark.storage.labels.formats import FORMATS
 from earmark.storage.labels.reading import read_labels
-from earmark.workflows.convert import read_marks, write_marks
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.exchange.samples import MARKS, QUIET, RECORDING, SUFFIXES, annotations, mark, places
 

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton
 from earmark.gui.exchange import choose_import
 from earmark.gui.exchange.place_dialog import LEAVE_OUT
 from earmark.model import Source, Status
-from earmark.workflows.convert import read_marks, write_marks
+from earmark.workflows.exchange.export import write_marks
+from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.exchange.samples import mark, places
 from tests.gui.gestures import open_file, settle

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from earmark.gui.compare.panel import ComparePanel
 from earmark.gui.library.panel import LibraryPanel
 from earmark.model import Annotation, Jingle, Span, ticks
-from earmark.workflows.compare import query_span
-from earmark.workflows.library import read_library, write_library
+from earmark.workflows.search.alignment import query_span
+from earmark.workflows.search.library import read_library, write_library
 from tests import support
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
 

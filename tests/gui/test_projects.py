@@ -10,7 +10,8 @@ from earmark.gui.project.recovery import RecoveryDialog
 from earmark.gui.project.saving import SaveWatcher
 from earmark.model import Source, Span, ticks
 from earmark.model.timecode import TimeFormat
-from earmark.workflows.project import Condition, add_results, read_project
+from earmark.workflows.project import add_results, read_project
+from earmark.workflows.whereabouts import Condition
 from tests import support
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
 from tests.review.making import hit, hold_up_saving, note

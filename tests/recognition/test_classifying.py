@@ -145,7 +145,7 @@ def test_five_real_examples_a_class_are_useful(tmp_path):
 def test_a_folder_gives_what_its_files_give_alone_past_a_run_of_bad_ones(
     model, job, told, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("earmark.workflows.classify._FILES_AT_ONCE", 3)
+    monkeypatch.setattr("earmark.workflows.recognition.judge._FILES_AT_ONCE", 3)
     for name in "012":
         (tmp_path / f"{name}.wav").write_text("no sound")
     lengths = {"a": 1.5, "b": 12, "c": 0.05, "d": 0.8, "e": 1.5}

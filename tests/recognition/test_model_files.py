@@ -14,7 +14,7 @@ from earmark.analysis.features.published import published_frames
 from earmark.analysis.recognition.clip import Clip
 from earmark.model import EarmarkError, LimitError
 from earmark.storage import models
-from earmark.workflows.models import from_bytes, load_model
+from earmark.workflows.recognition.models import from_bytes, load_model
 from tests.recognition.sounds import sound
 
 # Trained on two examples each of "machine/engine" and "nature/bird".

@@ -7,7 +7,7 @@ import earmark
 from earmark.analysis.recognition import recogniser
 from earmark.model import Annotation, Cancelled, EarmarkError, Job, Span, Status, UsageError
 from earmark.model.recognition import Method
-from earmark.workflows.models import to_bytes
+from earmark.workflows.recognition.models import to_bytes
 from tests.recognition.sounds import CLASSES, sound, write_classes, write_sequence
 from tests.support import RATE, voice, write
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from earmark.analysis.recognition.validation import assign_folds
 from earmark.model import EarmarkError
 from earmark.model.recognition import Method
-from earmark.workflows.validate import validate
+from earmark.workflows.recognition.validate import validate
 from tests.recognition.sounds import CLASSES, sound, write_classes
 from tests.support import write
 

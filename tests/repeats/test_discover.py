@@ -9,9 +9,9 @@ import soxr
 import earmark
 from earmark.model import Annotation, Cancelled, Job, LimitError, Span, Status
 from earmark.model.paths import resource
-from earmark.workflows import discover as workflow
-from earmark.workflows.cut import cut_at
-from earmark.workflows.families import IN_MUSIC, families
+from earmark.workflows.discovery import discover as workflow
+from earmark.workflows.discovery.cut import cut_at
+from earmark.workflows.discovery.families import IN_MUSIC, families
 from tests.support import RATE, encode, programme, run_earmark, tune, voice, write
 
 

@@ -14,7 +14,8 @@ from earmark.model import Job, Source, Status, Tier
 from earmark.storage.project import Filter, Project, ProjectError, is_project
 from earmark.storage.project.contents import as_jingle, as_tier
 from earmark.storage.project.edits import marks
-from earmark.workflows.project import Condition, add_results, condition, files_under, find_moved, read_project
+from earmark.workflows.project import add_results, read_project
+from earmark.workflows.whereabouts import Condition, condition, files_under, find_moved
 from tests.review.making import A, B, furnish, hit, note, places, rows
 
 ROOT = Path(__file__).parents[2]

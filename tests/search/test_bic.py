@@ -9,8 +9,9 @@ from earmark.analysis.features import indexed
 from earmark.analysis.search import published
 from earmark.analysis.search.clip import clip_from_samples
 from earmark.model import Job, Span
-from earmark.workflows.find import bic_curve, find
 from earmark.workflows.recordings import open_recording
+from earmark.workflows.search.curve import bic_curve
+from earmark.workflows.search.find import find
 from tests.support import RATE, programme, tune, voice, write
 
 

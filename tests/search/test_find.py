@@ -21,10 +21,11 @@ from earmark.analysis.search.query import Query
 from earmark.analysis.search.values import Hit
 from earmark.audio.files import find_sources
 from earmark.model import Cancelled, Jingle, Job, Span, UsageError
-from earmark.workflows import find as workflow
-from earmark.workflows.find import NEAR_MISS, THRESHOLD, find, preview, search, search_selection
-from earmark.workflows.library import write_library
+from earmark.model.search import NEAR_MISS, THRESHOLD
 from earmark.workflows.recordings import open_recording
+from earmark.workflows.search import find as workflow
+from earmark.workflows.search.find import find, preview, search, search_selection
+from earmark.workflows.search.library import write_library
 from tests.benchmarks import make_sets, score
 from tests.support import CORPUS, RATE, needs_corpus, programme, run_earmark, tune, voice, write
 
@@ -197,7 +198,7 @@ def test_the_command_with_no_hits_still_writes_every_column(archive, tmp_path):
 
 def test_a_search_in_a_clip_loads_nothing_slow(archive, queries):
     script = (
-        "import sys; from earmark.workflows.find import find; find(*sys.argv[1:]); "
+        "import sys; from earmark import find; find(*sys.argv[1:]); "
         "print({'numba', 'librosa', 'sklearn', 'scipy.signal'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, archive, queries], text=True) == "set()\n"

@@ -6,7 +6,7 @@ import soxr
 
 import earmark
 from earmark.model import EarmarkError, Jingle, Job, LimitError
-from earmark.workflows.find import find
+from earmark.workflows.search.find import find
 from tests.benchmarks import make_sets
 from tests.support import RATE, at_level, programme, tune, voice, write
 from tests.training.airings import off_air, stretch, vocode

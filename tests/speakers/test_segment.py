@@ -10,8 +10,9 @@ import earmark
 from earmark.audio import cache
 from earmark.audio.clips import load_clip
 from earmark.model import Annotation, Cancelled, EarmarkError, EarmarkWarning, Jingle, Job, Span, UsageError
-from earmark.workflows.segment import Plan, explain_segments
 from earmark.workflows.segment.explanations import recall_explanation
+from earmark.workflows.segment.plan import Plan
+from earmark.workflows.segment.segment import explain_segments
 from earmark.workflows.segment.voices import other_voice, pack_voice, unpack_voice
 from tests.speakers.talk import SCRIPT, conversation, demo, label_at, labels_of, said, segment
 from tests.support import RATE, at_level, run_earmark, tune, write

@@ -22,9 +22,9 @@ from earmark.analysis.search.evidence import Evidence, spectral_evidence
 from earmark.analysis.search.learned import MODEL, learned, log_odds
 from earmark.analysis.search.query import FRAME
 from earmark.model import Job
-from earmark.workflows.find import index_arrays, open_sound
-from earmark.workflows.queries import gather, usable_clips
 from earmark.workflows.recordings import open_recording
+from earmark.workflows.search.find import index_arrays, open_sound
+from earmark.workflows.search.queries import gather, usable_clips
 from tests.support import CORPUS
 from tests.training.lookalikes import programmes
 

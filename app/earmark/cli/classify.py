@@ -5,7 +5,9 @@ import typer
 
 from earmark.cli import options
 from earmark.cli import recognition_options as shared
-from earmark.cli.report import deliver, terminal_job
+from earmark.cli.report import terminal_job
+from earmark.cli.results import covered, deliver
+from earmark.model import EarmarkError
 from earmark.model.recognition import THRESHOLD
 
 
@@ -17,9 +19,7 @@ def command(
     hint: Annotated[
         str | None, typer.Option(metavar="GROUP", help="Choose only among the classes in this group.")
     ] = None,
-    span: Annotated[
-        tuple[float, float] | None, typer.Option(metavar="START END", help="Only this part, in seconds.")
-    ] = None,
+    span: Annotated[options.Times, options.span_option("Only this part")] = None,
     marks: Annotated[
         Path | None, typer.Option(metavar="LABELS", help="Classify each mark in this label file or project.")
     ] = None,
@@ -36,17 +36,19 @@ def command(
 ) -> None:
     """Name the sound or speaker in each clip, or find them along recordings."""
     from earmark.audio.files import find_sources
-    from earmark.workflows.classify import RUNNER_UP_COLUMNS, classify
-    from earmark.workflows.export import check_output
+    from earmark.workflows.exchange.export import check_output
+    from earmark.workflows.recognition.classify import classify
+    from earmark.workflows.recognition.judge import RUNNER_UP_COLUMNS
 
     with terminal_job() as job:
         if out:
             check_output(out, format)
+        skipped: list[EarmarkError] = []
         found = classify(
             paths,
             model,
             hint=hint,
-            span=span,
+            span=options.span_seconds(span),
             marks=marks,
             tier=tier,
             closed=closed,
@@ -54,7 +56,7 @@ def command(
             threshold=threshold,
             track=track,
             channel=channel,
-            job=job,
+            job=job.noting_skips(skipped),
         )
-        sources = find_sources(paths, track=track, channel=channel)
+        sources = covered(find_sources(paths, track=track, channel=channel), found, skipped)
         deliver(found, out, format, sources=sources, details=() if detect else RUNNER_UP_COLUMNS)

@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options
-from earmark.cli.report import print_marks, say, terminal_job
+from earmark.cli.report import say, terminal_job
+from earmark.cli.results import print_marks
 
 
 def command(
@@ -31,7 +32,7 @@ def command(
     Formats: csv, excel, json, audacity, textgrid, eaf, rttm, raven, vtt, srt, wav (a copy with markers),
     log (airings by jingle and recording), chapters, ffmetadata, clips (a folder of audio) and project.
     """
-    from earmark.workflows.convert import convert, gather
+    from earmark.workflows.exchange.convert import convert, gather
 
     with terminal_job() as job:
         if out is None:

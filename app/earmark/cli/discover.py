@@ -1,11 +1,13 @@
 from collections.abc import Sequence
 
 from earmark.cli import options
-from earmark.cli.report import deliver, print_table, say, terminal_job
+from earmark.cli.report import say, terminal_job
+from earmark.cli.results import covered, deliver, print_table
+from earmark.model import EarmarkError
 from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.model.timecode import format_time
 from earmark.model.wording import counted
-from earmark.workflows.families import Family, families
+from earmark.workflows.discovery.families import Family, families
 
 
 def command(
@@ -17,9 +19,10 @@ def command(
 ) -> None:
     """Find whatever recurs, with no query: jingles, idents, adverts and repeated reports."""
     from earmark.audio.files import find_sources
-    from earmark.workflows.convert import check_output
-    from earmark.workflows.discover import discover_sources
-    from earmark.workflows.project import is_project, read_project
+    from earmark.storage.project import is_project
+    from earmark.workflows.discovery.discover import discover_sources
+    from earmark.workflows.exchange.export import check_output
+    from earmark.workflows.project import read_project
 
     with terminal_job() as job:
         if out:
@@ -27,7 +30,8 @@ def command(
         held = read_project(out) if out and out.is_file() and is_project(out) else []
         known = [mark for mark in held if mark.tier in (REPEATS_TIER, JINGLES_TIER)]
         sources = find_sources(paths, track=track, channel=channel)
-        marks = discover_sources(sources, known=known, job=job)
+        skipped: list[EarmarkError] = []
+        marks = discover_sources(sources, known=known, job=job.noting_skips(skipped))
         found = families(marks)
         say(
             f"Found {counted(len(found), 'repeat')}, with {counted(len(marks), 'airing')}."
@@ -35,7 +39,7 @@ def command(
             else "Nothing recurs."
         )
         if out:
-            deliver(marks, out, format, sources=sources, details=("rank",))
+            deliver(marks, out, format, sources=covered(sources, marks, skipped), details=("rank",))
         elif found:
             _print_families(found)
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from earmark.cli.report import print_table, terminal_job
-from earmark.model import seconds
-from earmark.model.timecode import parse_time
+from earmark.cli import options
+from earmark.cli.report import terminal_job
+from earmark.cli.results import print_table
 
 if TYPE_CHECKING:
     from earmark.analysis.metrics.detection import Detection, HitScores
@@ -28,10 +28,7 @@ Tolerance = Annotated[
         metavar="SECONDS", help="How far off a change of speaker (1) or a hit's start (0.5) may be."
     ),
 ]
-Scored = Annotated[
-    tuple[str, str] | None,
-    typer.Option(metavar="START END", help="Score only this part of each recording: seconds, or h:mm:ss."),
-]
+Scored = Annotated[options.Times, options.span_option("Score only this part of each recording")]
 Tier = Annotated[str | None, typer.Option(metavar="NAME", help="Use only this tier of it.")]
 Json = Annotated[bool, typer.Option("--json", help="Print the figures as JSON, for scripts.")]
 
@@ -58,7 +55,7 @@ def command(
             kind=kind,
             collar=collar,
             tolerance=tolerance,
-            span=(seconds(parse_time(span[0])), seconds(parse_time(span[1]))) if span else None,
+            span=options.span_seconds(span),
             reference_tier=reference_tier,
             result_tier=result_tier,
             job=job,

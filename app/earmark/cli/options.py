@@ -1,9 +1,12 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from earmark.model import seconds
+from earmark.model.timecode import parse_time
 
 Paths = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Recordings, or folders searched to any depth.")
@@ -29,3 +32,14 @@ Format = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, on a trusted network.")
 ]
+
+
+Times = tuple[str, str] | None
+
+
+def span_option(help: str, **settings: Any) -> Any:
+    return typer.Option(metavar="START END", help=f"{help}: seconds, or h:mm:ss.", **settings)
+
+
+def span_seconds(times: Times) -> tuple[float, float] | None:
+    return (seconds(parse_time(times[0])), seconds(parse_time(times[1]))) if times else None

@@ -1,18 +1,16 @@
-"""A job in the terminal: progress and messages on standard error, results on standard output."""
+"""A job in the terminal: progress, messages and errors, all on standard error."""
 
 import os
 import signal
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from earmark.model import Annotation, Cancelled, EarmarkError, Job, UsageError
-from earmark.model.timecode import format_time
+from earmark.model import Cancelled, EarmarkError, Job, UsageError
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Labels and file names cannot steer the terminal."""
     return "".join(c if c.isprintable() else " " for c in text)
 
@@ -39,7 +37,7 @@ class _Bar:
         with self._lock:
             self._progress = self._progress or self._start()
             task = self._progress.task_ids[0]
-            self._progress.update(task, completed=fraction, description=_printable(doing)[:40].ljust(40))
+            self._progress.update(task, completed=fraction, description=printable(doing)[:40].ljust(40))
 
     def hide(self) -> None:
         with self._lock:
@@ -51,7 +49,7 @@ class _Bar:
     def _start() -> "Progress":
         from rich import console, progress
 
-        bar = progress.Progress(
+        shown = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
@@ -62,18 +60,18 @@ class _Bar:
             redirect_stdout=False,
             redirect_stderr=False,
         )
-        bar.add_task("", total=1)
-        bar.start()
-        return bar
+        shown.add_task("", total=1)
+        shown.start()
+        return shown
 
 
-_bar = _Bar()
+bar = _Bar()
 
 
 def say(message: object) -> None:
     """A line on standard error."""
-    _bar.hide()
-    typer.echo("\n".join(map(_printable, str(message).splitlines())), err=True)
+    bar.hide()
+    typer.echo("\n".join(map(printable, str(message).splitlines())), err=True)
 
 
 def fail(message: object, status: int = FAILED) -> NoReturn:
@@ -101,7 +99,7 @@ def _cancel_on_interrupt(job: Job) -> Iterator[None]:
 def terminal_job() -> Iterator[Job]:
     """Runs the block as a command: errors become messages, and skipped files are listed at the end."""
     skipped: list[EarmarkError] = []
-    job = Job(on_progress=_bar.show, on_notice=say, on_skip=skipped.append)
+    job = Job(on_progress=bar.show, on_notice=say, on_skip=skipped.append)
     try:
         with _cancel_on_interrupt(job):
             yield job
@@ -110,50 +108,9 @@ def terminal_job() -> Iterator[Job]:
     except EarmarkError as error:
         fail(error, WRONG_USAGE if isinstance(error, UsageError) else FAILED)
     finally:
-        _bar.hide()
+        bar.hide()
         if skipped:
             say(f"Left out {counted(len(skipped), 'file')}:")
             say("\n".join(f"  {error}" for error in skipped))
     if skipped:
         raise typer.Exit(FAILED)
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Plain aligned columns, never wrapped or cut, so that they can be piped."""
-    _bar.hide()
-    lines = [list(header), *([_printable(str(cell)) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    typer.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
-
-
-def _cell(value: float | str | None) -> str:
-    return "" if value is None else f"{value:.3f}" if isinstance(value, float) else str(value)
-
-
-def print_marks(marks: Sequence[Annotation]) -> None:
-    details = list(dict.fromkeys(name for mark in marks for name in mark.details))
-    here = f"{Path.cwd()}{os.sep}"
-    print_table(
-        ["recording", "start", "end", "label", "score", *details],
-        (
-            [
-                mark.recording.removeprefix(here),
-                format_time(mark.span.start),
-                format_time(mark.span.end),
-                mark.label,
-                *map(_cell, [mark.score, *map(mark.details.get, details)]),
-            ]
-            for mark in marks
-        ),
-    )
-
-
-def deliver(marks: Sequence[Annotation], out: Path | None, format: str | None = None, **about: Any) -> None:
-    """Print the marks, or pass them and `about` to `write_marks`. Call it inside `terminal_job`."""
-    if out is None:
-        print_marks(marks)
-        return
-    from earmark.workflows.convert import write_marks
-
-    about.setdefault("job", Job(on_notice=say))
-    say(write_marks(marks, out, format, **about))

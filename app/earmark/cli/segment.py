@@ -1,11 +1,11 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from earmark.cli import options
-from earmark.cli.report import deliver, say, terminal_job
+from earmark.cli.report import say, terminal_job
+from earmark.cli.results import covered, deliver
 from earmark.model import EarmarkError, UsageError
 from earmark.model.wording import counted
 
@@ -62,9 +62,9 @@ def command(
 ) -> None:
     """Find who speaks when, with or without examples of each voice."""
     from earmark.audio.files import find_sources
-    from earmark.workflows.convert import check_output
-    from earmark.workflows.project import is_project
-    from earmark.workflows.segment import segment
+    from earmark.storage.project import is_project
+    from earmark.workflows.exchange.export import check_output
+    from earmark.workflows.segment.segment import segment
 
     with terminal_job() as job:
         if detector and no_detector:
@@ -81,10 +81,6 @@ def command(
                 raise UsageError(f"{out} holds the examples. Choose another name, so that they are not lost.")
         skipped: list[EarmarkError] = []
 
-        def skip(error: EarmarkError) -> None:
-            skipped.append(error)
-            job.on_skip(error)
-
         marks = segment(
             paths,
             examples=examples,
@@ -97,7 +93,7 @@ def command(
             track=track,
             channel=channel,
             scheduler=scheduler,
-            job=replace(job, on_skip=skip),
+            job=job.noting_skips(skipped),
         )
         found = {(mark.recording, mark.label) for mark in marks}
         spoken = {recording for recording, _ in found}
@@ -111,7 +107,6 @@ def command(
             say(f"Found {counted(len(marks), 'turn')} by {who} ({how}).")
         else:
             say("No speech.")
-        # A project must keep its earlier turns of a recording that was left out.
         sources = find_sources(paths, track=track, channel=channel)
         if marks or out:
-            deliver(marks, out, format, sources=[s for s in sources if not skipped or str(s.path) in spoken])
+            deliver(marks, out, format, sources=covered(sources, marks, skipped))

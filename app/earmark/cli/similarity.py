@@ -4,7 +4,8 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options
-from earmark.cli.report import print_marks, say, terminal_job
+from earmark.cli.report import say, terminal_job
+from earmark.cli.results import print_marks
 
 _WHAT, _HOW = "What to compare", "How to compare"
 
@@ -47,8 +48,7 @@ def command(
         ),
     ] = None,
     span: Annotated[
-        tuple[float, float] | None,
-        typer.Option(metavar="START END", help="Only this part of PATH, in seconds.", rich_help_panel=_WHAT),
+        options.Times, options.span_option("Only this part of PATH", rich_help_panel=_WHAT)
     ] = None,
     method: Annotated[
         str, typer.Option(metavar="NAME", help="bic, mutual (N-best vectors) or lsi.", rich_help_panel=_HOW)
@@ -74,7 +74,7 @@ def command(
 
     One recording is compared with itself in equal steps, and two with each other. More are compared whole.
     """
-    from earmark.workflows.similarity import similarity
+    from earmark.workflows.similarity.similarity import similarity
 
     with terminal_job() as job:
         matrix = similarity(
@@ -84,7 +84,7 @@ def command(
             tier=tier,
             clips=clips,
             step=step,
-            span=span,
+            span=options.span_seconds(span),
             method=method,
             order=order,
             n_best=n_best,

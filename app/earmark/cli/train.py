@@ -5,7 +5,8 @@ import typer
 
 from earmark.cli import options
 from earmark.cli import recognition_options as shared
-from earmark.cli.report import print_table, say, terminal_job
+from earmark.cli.report import say, terminal_job
+from earmark.cli.results import print_table
 
 
 def command(
@@ -22,7 +23,7 @@ def command(
     channel: options.Channel = None,
 ) -> None:
     """Learn to recognise sounds or speakers from a few examples of each."""
-    from earmark.workflows.train import train
+    from earmark.workflows.recognition.train import train
 
     with terminal_job() as job:
         model = train(

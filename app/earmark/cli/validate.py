@@ -5,11 +5,12 @@ import typer
 
 from earmark.cli import options
 from earmark.cli import recognition_options as shared
-from earmark.cli.report import deliver, print_table, terminal_job
+from earmark.cli.report import terminal_job
+from earmark.cli.results import deliver, print_table
 from earmark.model.recognition import FOLDS, Method
 
 if TYPE_CHECKING:
-    from earmark.workflows.validate import Validation
+    from earmark.workflows.recognition.validate import Validation
 
 
 def command(
@@ -34,8 +35,8 @@ def command(
 
     Repeat --method and its settings to compare every combination of them.
     """
-    from earmark.workflows.export import check_output
-    from earmark.workflows.validate import validate
+    from earmark.workflows.exchange.export import check_output
+    from earmark.workflows.recognition.validate import validate
 
     with terminal_job() as job:
         if out:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from earmark.cli import options
-from earmark.cli.report import WRONG_USAGE, fail, print_marks, say, terminal_job
+from earmark.cli.report import WRONG_USAGE, fail, say, terminal_job
+from earmark.cli.results import print_marks
 from earmark.model.paths import resource
 
 _NO_SCREEN = "There is no screen (neither DISPLAY nor WAYLAND_DISPLAY is set)"
@@ -18,8 +19,8 @@ def _has_screen() -> bool:
 
 
 def _search_demo() -> None:
-    from earmark.workflows.convert import read_marks
-    from earmark.workflows.find import find
+    from earmark.workflows.exchange.reading import read_marks
+    from earmark.workflows.search.find import find
 
     demo = resource("demo.ogg")
     first = read_marks(resource("demo.csv"))[0]

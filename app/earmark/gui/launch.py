@@ -44,7 +44,7 @@ def warm_up(_: Job) -> None:
     """Load what opening and searching need while the user is still choosing a file."""
     from earmark.analysis.threads import serial_blas
 
-    for workflow in ("recordings", "find", "convert"):
+    for workflow in ("recordings", "search.find", "exchange.reading"):
         import_module(f"earmark.workflows.{workflow}")
     # Its first use looks through every library that is loaded.
     with serial_blas():

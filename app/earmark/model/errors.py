@@ -1,5 +1,9 @@
 """Errors whose text is meant for the user: each names what failed, and why."""
 
+from collections.abc import Collection
+
+from earmark.model.wording import quoted
+
 
 class EarmarkError(Exception):
     """The base of every error that Earmark expects."""
@@ -23,3 +27,8 @@ class Cancelled(Exception):
 
 class EarmarkWarning(UserWarning):
     """Something that a script's author should know, such as a file that a batch left out."""
+
+
+def check_choice(what: str, name: str, choices: Collection[str]) -> None:
+    if name not in choices:
+        raise UsageError(f"There is no {what} {quoted(name)}. Choose from {', '.join(choices)}.")

@@ -55,6 +55,15 @@ class Job:
         """A job for a stage whose partial results are not this job's."""
         return replace(self, on_partial=_ignore)
 
+    def noting_skips(self, skipped: list[EarmarkError]) -> "Job":
+        """A job that also adds the error of each file that it leaves out to `skipped`."""
+
+        def note(error: EarmarkError) -> None:
+            skipped.append(error)
+            self.on_skip(error)
+
+        return replace(self, on_skip=note)
+
     @property
     def wants_partials(self) -> bool:
         return self.on_partial is not _ignore

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from earmark.model.errors import UsageError
+from earmark.model.errors import UsageError, check_choice
+from earmark.model.similarity import check_lsi
 
 UNKNOWN = "unknown"
 ORIGIN = "classify"
@@ -20,13 +21,11 @@ DIMENSIONS = (7, 13, 23)
 THRESHOLD = 0.5
 FOLDS = 5
 MOST_FOLDS = 20
-MOST_N_BEST = 10
 MOST_FACTORS = 2000
 
 
 def check_features(features: str, dimensions: int) -> None:
-    if features not in FEATURES:
-        raise UsageError(f"There are no features “{features}”. Choose from {', '.join(FEATURES)}.")
+    check_choice("kind of features", features, FEATURES)
     if not isinstance(dimensions, int) or dimensions not in DIMENSIONS:
         raise UsageError(f"Features have 7, 13 or 23 dimensions, not {dimensions}.")
 
@@ -42,13 +41,9 @@ class Method:
     factors: int | None = None
 
     def __post_init__(self) -> None:
-        if self.name not in METHODS:
-            raise UsageError(f"There is no method “{self.name}”. Choose from {', '.join(METHODS)}.")
+        check_choice("method", self.name, METHODS)
         check_features(self.features, self.dimensions)
-        if not isinstance(self.n_best, int) or not 1 <= self.n_best <= MOST_N_BEST:
-            raise UsageError(f"N-best goes from 1 to {MOST_N_BEST}, not {self.n_best}.")
-        if self.factors is not None and not 1 <= self.factors <= MOST_FACTORS:
-            raise UsageError(f"LSI takes 1 to {MOST_FACTORS} factors, not {self.factors}.")
+        check_lsi(self.n_best, self.factors, MOST_FACTORS)
 
     @classmethod
     def chosen(

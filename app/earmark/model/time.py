@@ -1,13 +1,18 @@
 """Positions on a recording's timeline, and their conversion to seconds, samples and frames."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
+
+from earmark.model.errors import UsageError
 
 # Ticks in a second. Milliseconds, video frames and every common sample rate divide it, so a position
 # is exact without knowing its recording.
 SECOND = 705_600_000
 MILLISECOND = SECOND // 1000
+# No recording lasts so long.
+LATEST_SECONDS = 10_000_000
 
 
 def ticks(seconds: float) -> int:
@@ -81,6 +86,15 @@ class Span:
 
     def shift(self, by: int) -> "Span":
         return Span(self.start + by, self.end + by)
+
+
+def given_span(times: tuple[float, float] | None) -> Span | None:
+    """From a caller's start and end, in seconds."""
+    if times and not 0 <= times[0] < times[1] < math.inf:
+        raise UsageError(
+            f"A span must end after it starts, from 0 s on, unlike {times[0]:g} to {times[1]:g}."
+        )
+    return Span.from_seconds(*(min(time, LATEST_SECONDS) for time in times)) if times else None
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:

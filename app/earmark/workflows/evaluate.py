@@ -1,21 +1,19 @@
 """Scores turns or hits against a reference."""
 
-import math
-import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from earmark.analysis.metrics.detection import HitScores, score_hits
 from earmark.analysis.metrics.diarization import Comparison, TurnScores, compare_turns
-from earmark.model import Annotation, EarmarkError, Job, Span, Status, UsageError, ticks
-from earmark.model.paths import PathLike
+from earmark.model import Annotation, EarmarkError, Job, Span, UsageError, ticks
+from earmark.model.annotation import by_recording
+from earmark.model.errors import check_choice
 from earmark.model.tiers import JINGLES_TIER, SPEAKERS_TIER
+from earmark.model.time import given_span
 from earmark.model.wording import counted, quoted
 from earmark.storage.labels.matching import match_names
-from earmark.workflows.convert import read_marks, reassigned
-
-Labels = PathLike | Iterable[Annotation]
+from earmark.workflows.exchange.choosing import Marks, on_tier
+from earmark.workflows.exchange.matching import reassigned
 
 COLLAR = 0.25
 TOLERANCES = {"turns": 1.0, "hits": 0.5}
@@ -23,8 +21,8 @@ _USUAL_TIERS = {"turns": SPEAKERS_TIER, "hits": JINGLES_TIER}
 
 
 def evaluate(
-    reference: Labels,
-    result: Labels,
+    reference: Marks,
+    result: Marks,
     *,
     kind: str | None = None,
     collar: float = COLLAR,
@@ -41,25 +39,23 @@ def evaluate(
     `tolerance` seconds. `span` limits the scoring to these seconds of each recording.
     """
     job = job or Job()
-    if kind not in (None, *TOLERANCES):
-        raise UsageError(f"Unknown kind {kind!r}: choose turns or hits.")
+    if kind is not None:
+        check_choice("kind", kind, TOLERANCES)
     if not all(0 <= value < 1e6 for value in (collar, tolerance or 0)):
         raise UsageError("The collar and the tolerance are seconds, from 0 up.")
-    if span and not (0 <= span[0] < span[1] and math.isfinite(span[1])):
-        raise UsageError("The span must end after it starts.")
-    truth, found = _marks(reference, reference_tier), _marks(result, result_tier)
+    within = given_span(span)
+    truth, found = on_tier(reference, reference_tier), on_tier(result, result_tier)
     if not truth:
         raise EarmarkError("The reference has no marks, so there is nothing to score against.")
     kind = kind or _kind_of(truth, found)
     truth, found = _usual_tier(truth, kind, "reference"), _usual_tier(found, kind, "result")
     found = _named_like(truth, found, kind)
-    within = Span.from_seconds(*span) if span else None
     if kind == "hits":
         truth, found = (
             [m for m in marks if not within or m.span.overlap(within)] for marks in (truth, found)
         )
         return score_hits(truth, found, tolerance=ticks(TOLERANCES[kind] if tolerance is None else tolerance))
-    wanted, given = _by_recording(truth), _by_recording(found)
+    wanted, given = by_recording(truth), by_recording(found)
     if extra := given.keys() - wanted.keys():
         job.on_notice(f"Not scored: {counted(len(extra), 'recording')} that the reference does not have.")
     if absent := wanted.keys() - given.keys():
@@ -67,7 +63,9 @@ def evaluate(
     total = TurnScores()
     for done, (recording, turns) in enumerate(wanted.items()):
         job.progress(done / len(wanted), "Scoring")
-        total += compare(turns, given[recording], collar=collar, tolerance=tolerance, within=within).scores
+        total += compare(
+            turns, given.get(recording, []), collar=collar, tolerance=tolerance, within=within
+        ).scores
     if not total.speech:
         raise EarmarkError(
             "None of the reference's speech is left to score, outside the collar and in the span."
@@ -88,14 +86,6 @@ def compare(
     return compare_turns(reference, result, collar=ticks(collar), tolerance=ticks(tolerance), within=within)
 
 
-def _marks(labels: Labels, tier: str | None) -> list[Annotation]:
-    marks = read_marks(labels) if isinstance(labels, str | os.PathLike) else list(labels)
-    if tier is not None and tier not in (tiers := {mark.tier for mark in marks}):
-        listed = ", ".join(map(quoted, sorted(tiers))) or "none"
-        raise UsageError(f"No mark is on the tier {quoted(tier)}. The tiers are: {listed}.")
-    return [mark for mark in marks if mark.status != Status.REJECTED and tier in (None, mark.tier)]
-
-
 def _kind_of(truth: Sequence[Annotation], found: Sequence[Annotation]) -> str:
     """What either side's tiers say, if they agree. Else turns fill most of the time, and hits do not."""
     says = [
@@ -107,7 +97,7 @@ def _kind_of(truth: Sequence[Annotation], found: Sequence[Annotation]) -> str:
             return kinds.pop()
     if says[0] and says[1]:
         raise UsageError("Both sides have turns and hits. Choose which kind to score.")
-    extent = sum(max(mark.span.end for mark in marks) for marks in _by_recording(truth).values())
+    extent = sum(max(mark.span.end for mark in marks) for marks in by_recording(truth).values())
     return "turns" if 2 * sum(mark.span.length for mark in truth) > extent else "hits"
 
 
@@ -142,10 +132,3 @@ def _named_like(truth: Sequence[Annotation], found: list[Annotation], kind: str)
         else replace(mark, label=spellings.get(mark.label.replace(" ", "_"), mark.label))
         for mark in reassigned(found, names)
     ]
-
-
-def _by_recording(marks: Iterable[Annotation]) -> dict[str, list[Annotation]]:
-    grouped = defaultdict(list)
-    for mark in marks:
-        grouped[mark.recording].append(mark)
-    return grouped

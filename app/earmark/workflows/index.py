@@ -4,7 +4,7 @@ from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, Job
 from earmark.model.paths import Paths
-from earmark.workflows.batch import mark_each
+from earmark.workflows.batch.each import mark_each
 
 
 def _whole(recording: Recording, job: Job) -> list[Annotation]:

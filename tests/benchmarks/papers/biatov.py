@@ -17,9 +17,10 @@ from earmark.audio.clips import load_clip
 from earmark.model import Annotation, Job, Span
 from earmark.model.axis import Axis
 from earmark.model.recognition import Method
+from earmark.model.search import THRESHOLD
 from earmark.model.similarity import MatrixSettings
-from earmark.workflows.find import THRESHOLD, index_arrays
-from earmark.workflows.queries import gather, usable_clips
+from earmark.workflows.search.find import index_arrays
+from earmark.workflows.search.queries import gather, usable_clips
 from earmark.workflows.similarity.matrix import Matrix
 from tests.benchmarks.harness import evaluation_set
 from tests.benchmarks.papers import IMAGES, SEED, beside, percent, table

@@ -6,7 +6,7 @@ import numpy as np
 
 from earmark.analysis.recognition.recogniser import fit_recogniser
 from earmark.model import Job, Source
-from earmark.workflows.examples import Examples
+from earmark.workflows.recognition.examples import Examples
 from tests.benchmarks.harness import evaluation_set
 from tests.benchmarks.papers import SEED
 from tests.benchmarks.score import read_csv

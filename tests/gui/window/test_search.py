@@ -6,7 +6,7 @@ from earmark.gui.search import finder
 from earmark.gui.search.panel import HitsPanel
 from earmark.gui.shell.demo import first_airing
 from earmark.model import Annotation, Jingle, Span, Status, seconds
-from earmark.workflows import find
+from earmark.workflows.search import find
 from tests.gui.gestures import LEFT, click, drag, open_file, press, settle, wait_until
 from tests.gui.window.material import AIRINGS, JINGLE, LENGTH, RATE, hit_starts
 from tests.support import tune, write

@@ -19,6 +19,7 @@ STEP = 25
 STEP_GRID = FrameGrid(STEP * indexed.MFCC_GRID.hop)
 # The paper's windows of 1.2, 1.3 and 1.4 s, as shares of its queries' mean length of 1.45 s.
 FIXED, VARIABLE = (0.9,), (0.83, 0.9, 0.97)
+WINDOWS = {"bic": FIXED, "bic-variable": VARIABLE}
 
 _PER_SECOND = indexed.MFCC_GRID.per_second
 _CHUNK = 1024

@@ -14,8 +14,8 @@ from earmark.analysis.search.published import BicQuery
 from earmark.analysis.search.query import FRAME, Query
 from earmark.analysis.search.values import Hit, Placement, ReadSound, Searched
 from earmark.analysis.search.waveform import Waveform
+from earmark.model.search import NEAR_MISS
 
-NEAR_MISS = 0.02
 # The original is decoded only around candidates to which the index gives this confidence.
 WORTH_DECODING = 0.02
 

@@ -14,13 +14,13 @@ from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, t
 if TYPE_CHECKING:
     from earmark.gui.compare import Comparer
     from earmark.gui.window import MainWindow
-    from earmark.workflows.compare import Comparison
+    from earmark.workflows.search.alignment import Comparison
 
 _KEY = "compare"
 
 
 def _compare(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> "Comparison":
-    from earmark.workflows.compare import compare
+    from earmark.workflows.search.alignment import compare
 
     return compare(hit, jingle, source, job)
 

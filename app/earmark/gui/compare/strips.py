@@ -13,7 +13,7 @@ from earmark.gui.timeline.spectrogram import colour_table, loud_level
 from earmark.model import Span
 
 if TYPE_CHECKING:
-    from earmark.workflows.compare import Comparison, Side
+    from earmark.workflows.search.alignment import Comparison, Side
 
 _NAMES_WIDTH = 56
 _WAVEFORM_SHARE = 0.28

@@ -12,7 +12,7 @@ from earmark.gui.widgets import choice, column, label
 from earmark.model import EarmarkError, Job, Status
 from earmark.model.wording import counted
 from earmark.storage.labels.formats import FORMATS, Format
-from earmark.workflows.export import check_output, file_per_recording, write_marks
+from earmark.workflows.exchange.export import check_output, file_per_recording, write_marks
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow

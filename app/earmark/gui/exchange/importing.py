@@ -33,7 +33,8 @@ class _Read:
 
 
 def _read(path: Path, known: list[str], viewed: str, tier: str, job: Job) -> _Read:
-    from earmark.workflows.convert import locate, read_sheet
+    from earmark.workflows.exchange.matching import locate
+    from earmark.workflows.exchange.reading import read_sheet
 
     marks = read_sheet(path, job)
     job.check()
@@ -46,7 +47,7 @@ def _read(path: Path, known: list[str], viewed: str, tier: str, job: Job) -> _Re
 
 
 def _cues(path: Path, _: Job) -> Parcel:
-    from earmark.workflows.convert import read_cues
+    from earmark.storage.labels.reading import read_cues
 
     return Parcel.pack(read_cues(path))
 
@@ -55,7 +56,7 @@ def is_label_file(path: Path) -> bool:
     # Opening a recording does not wait for the readers to load.
     if is_media(path.name):
         return False
-    from earmark.workflows.convert import looks_like_labels
+    from earmark.storage.labels.reading import looks_like_labels
 
     return looks_like_labels(path)
 

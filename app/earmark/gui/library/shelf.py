@@ -22,20 +22,20 @@ _LIBRARIES = "Jingle libraries (*.jingles)"
 
 
 def _cut(recording: "Recording", span: Span, _: Job) -> Jingle:
-    from earmark.workflows.library import checked
-    from earmark.workflows.queries import cut_jingle
+    from earmark.workflows.search.library import checked
+    from earmark.workflows.search.queries import cut_jingle
 
     return checked(cut_jingle(recording, span, "selection"))
 
 
 def _load(paths: list[Path], job: Job) -> list[Jingle]:
-    from earmark.workflows.library import load_jingles
+    from earmark.workflows.search.library import load_jingles
 
     return load_jingles(paths, job)
 
 
 def _save(jingles: list[Jingle], path: Path, _: Job) -> str:
-    from earmark.workflows.library import write_library
+    from earmark.workflows.search.library import write_library
 
     write_library(jingles, path)
     return f"Wrote {counted(len(jingles), 'jingle')} to {path}."
@@ -44,7 +44,7 @@ def _save(jingles: list[Jingle], path: Path, _: Job) -> str:
 def is_library(path: Path) -> bool:
     if is_media(path.name):
         return False
-    from earmark.workflows.library import is_library
+    from earmark.workflows.search.library import is_library
 
     return is_library(path)
 
@@ -122,7 +122,7 @@ class Shelf(QObject):
             self.name_wanted.emit(name)
 
     def _keep(self, jingles: list[Jingle]) -> None:
-        from earmark.workflows.library import additions
+        from earmark.workflows.search.library import additions
 
         added = additions(jingles, self._store.jingles())
         if not added or self._store.put_jingles(added):

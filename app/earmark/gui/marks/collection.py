@@ -11,7 +11,7 @@ from earmark.storage.project import Entry, Filter
 from earmark.storage.project.contents import as_entry, as_jingle
 from earmark.storage.project.edits import kept as kept_edits
 from earmark.storage.project.edits import recordings as recording_edits
-from earmark.workflows.project import Condition, Content, identify, keys_agree
+from earmark.workflows.whereabouts import Condition, Content, identify, keys_agree
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording

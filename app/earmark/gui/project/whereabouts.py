@@ -14,7 +14,15 @@ from earmark.model import Job
 from earmark.model.paths import absolute
 from earmark.model.wording import counted
 from earmark.storage.project.rows import RecordingRow
-from earmark.workflows.project import Condition, Survey, files_under, find_moved, identify, is_glance, survey
+from earmark.workflows.whereabouts import (
+    Condition,
+    Survey,
+    files_under,
+    find_moved,
+    identify,
+    is_glance,
+    survey,
+)
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow

@@ -51,7 +51,7 @@ def _already_indexed(choices: list[Choice], job: Job) -> list[Choice]:
 
 def _prepare_search(choices: list[Choice], among: int, job: Job) -> None:
     """Start the helpers, and read and check the indexes. Otherwise the first search would wait for both."""
-    from earmark.workflows import apart, helpers
+    from earmark.workflows.batch import apart, helpers
     from earmark.workflows.recordings import cached_recording
 
     if among >= apart.MANY:

@@ -10,7 +10,7 @@ from earmark.gui.marks.store import MarkStore
 from earmark.gui.recordings.indexer import Indexer
 from earmark.gui.widgets import tooltip
 from earmark.model.tiers import JINGLES_TIER
-from earmark.workflows.project import Condition
+from earmark.workflows.whereabouts import Condition
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -12,7 +12,7 @@ from earmark.gui.repeats.catalogue import Catalogue, Key
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
 from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
-from earmark.workflows.families import Airings
+from earmark.workflows.discovery.families import Airings
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -21,7 +21,7 @@ JOB = "repeats.discover"
 
 
 def _discover(sources: list[Source], known: list[Annotation], job: Job) -> list[Annotation]:
-    from earmark.workflows.discover import discover_sources
+    from earmark.workflows.discovery.discover import discover_sources
 
     return discover_sources(sources, known=known, job=job)
 
@@ -30,9 +30,10 @@ def _keep_and_search(
     source: Source, airing: Annotation, name: str, sources: list[Source], job: Job
 ) -> tuple[Jingle | EarmarkError, list[Annotation]]:
     """The airing as a jingle and all its hits, or the reason why it cannot be one."""
-    from earmark.workflows.find import cut_jingle, search
-    from earmark.workflows.library import checked
     from earmark.workflows.recordings import open_recording
+    from earmark.workflows.search.find import search
+    from earmark.workflows.search.library import checked
+    from earmark.workflows.search.queries import cut_jingle
 
     try:
         jingle = checked(cut_jingle(open_recording(source, job.part(0, 0)), airing.span, name))
@@ -42,7 +43,7 @@ def _keep_and_search(
 
 
 def _cut(airings: list[Annotation], sources: dict[str, Source], job: Job) -> list[Annotation]:
-    from earmark.workflows.cut import cut_at
+    from earmark.workflows.discovery.cut import cut_at
 
     return cut_at(airings, sources=sources, job=job)
 

@@ -20,7 +20,7 @@ from earmark.gui.timeline.spectrogram import colour_table, loud_level
 from earmark.gui.widgets import described, tooltip
 from earmark.model import SECOND, Span
 from earmark.model.wording import counted
-from earmark.workflows.families import IN_MUSIC
+from earmark.workflows.discovery.families import IN_MUSIC
 
 if TYPE_CHECKING:
     from earmark.audio.recording import Recording

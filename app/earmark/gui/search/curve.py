@@ -18,7 +18,7 @@ _KEY = "curve"
 
 
 def _curves(recording: "Recording", name: str, query: Jingle | Span, method: str, job: Job) -> list[Curve]:
-    from earmark.workflows.find import bic_curve
+    from earmark.workflows.search.curve import bic_curve
 
     try:
         curve = bic_curve(recording, query, method=method, job=job)

@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, Status, UsageError
-from earmark.model.search import THRESHOLD, unused_name
+from earmark.model.search import NEAR_MISS, THRESHOLD, unused_name
 from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
 
@@ -45,37 +45,31 @@ class _Run:
 def _search_selection(
     recording: "Recording", span: Span, name: str, sources: list[Source], method: str, job: Job
 ) -> None:
-    from earmark.workflows import find
     from earmark.workflows.recordings import open_recording
+    from earmark.workflows.search.find import search_selection
+    from earmark.workflows.search.queries import cut_jingle
 
     if not recording.complete:
         recording = open_recording(recording.source, job.without_partials().part(0, 0.5))
     if recording.online:
-        jingle = find.cut_jingle(recording, span, name)
+        jingle = cut_jingle(recording, span, name)
         job.on_partial(jingle)
         _search_jingles([jingle], sources, method, job)
     else:
         job.on_partial(span)
-        find.search_selection(
-            recording, span, name, sources, method=method, threshold=find.NEAR_MISS, job=job
-        )
+        search_selection(recording, span, name, sources, method=method, threshold=NEAR_MISS, job=job)
 
 
 def _search_jingles(jingles: Sequence[Jingle], sources: list[Source], method: str, job: Job) -> None:
-    from earmark.workflows import find
+    from earmark.workflows.search.find import search
 
-    find.search(sources, jingles, method=method, threshold=find.NEAR_MISS, job=job)
+    search(sources, jingles, method=method, threshold=NEAR_MISS, job=job)
 
 
 def _noting_skips(search: Callable[[Job], None], job: Job) -> list[str]:
-    skipped: list[str] = []
-
-    def note(error: EarmarkError) -> None:
-        skipped.append(str(error))
-        job.on_skip(error)
-
-    search(replace(job, on_skip=note))
-    return skipped
+    skipped: list[EarmarkError] = []
+    search(job.noting_skips(skipped))
+    return list(map(str, skipped))
 
 
 class Finder(QObject):

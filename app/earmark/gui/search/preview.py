@@ -21,7 +21,7 @@ _LONGEST = 60 * SECOND
 
 
 def _matches(recording: "Recording", span: Span, job: Job) -> list[Span]:
-    from earmark.workflows.find import preview
+    from earmark.workflows.search.find import preview
 
     try:
         found = [mark.span for mark in preview(recording, span, job=job)]

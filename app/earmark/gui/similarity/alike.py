@@ -120,7 +120,7 @@ class AlikePanel(QWidget):
         name = f"“{example.label}” in {place}" if example.label else place
 
         def work(job: Job) -> list[Annotation]:
-            from earmark.workflows.similarity import more_like
+            from earmark.workflows.similarity.ranking import more_like
 
             return more_like(example, marks, sources=sources, job=job)
 

@@ -16,7 +16,7 @@ from earmark.model import Annotation
 from earmark.model.axis import Axis, TimeWriter
 
 if TYPE_CHECKING:
-    from earmark.workflows.similarity import Matrix
+    from earmark.workflows.similarity.matrix import Matrix
 
 # In pixels.
 _TOP, _RIGHT, _BOTTOM = 6, 72, 24

@@ -23,7 +23,7 @@ from earmark.gui.theme import Theme, translucent
 from earmark.model.axis import TimeWriter, elapsed_time
 
 if TYPE_CHECKING:
-    from earmark.workflows.similarity import Matrix
+    from earmark.workflows.similarity.matrix import Matrix
 
 _Key = Qt.Key
 _MOVES = {_Key.Key_Left: (-1, 0), _Key.Key_Right: (1, 0), _Key.Key_Up: (0, -1), _Key.Key_Down: (0, 1)}

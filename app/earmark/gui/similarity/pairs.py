@@ -13,7 +13,7 @@ from earmark.model import SECOND, Annotation, Span
 if TYPE_CHECKING:
     from earmark.gui.timeline.lane import Lane, Scale
     from earmark.gui.window import MainWindow
-    from earmark.workflows.similarity import Matrix
+    from earmark.workflows.similarity.matrix import Matrix
 
 # The first of a pair must still be in mind when the second begins.
 LONGEST_PLAYED = 10 * SECOND

@@ -12,7 +12,7 @@ from earmark.gui.timeline.drawing import indexed_image
 from earmark.model.similarity import SHADES
 
 if TYPE_CHECKING:
-    from earmark.workflows.similarity import Matrix
+    from earmark.workflows.similarity.matrix import Matrix
 
 
 @cache

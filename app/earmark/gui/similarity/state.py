@@ -16,8 +16,8 @@ from earmark.model.timecode import format_time
 if TYPE_CHECKING:
     from earmark.gui.marks.store import MarkStore
     from earmark.gui.window import MainWindow
-    from earmark.workflows.similarity import Matrix
     from earmark.workflows.similarity.comparison import Comparison
+    from earmark.workflows.similarity.matrix import Matrix
 
 JOB = "similarity.matrix"
 _SETTLE_MS = 200

@@ -15,13 +15,13 @@ from earmark.model.wording import counted
 if TYPE_CHECKING:
     from earmark.analysis.recognition.recogniser import Recogniser, Verdict
     from earmark.gui.window import MainWindow
-    from earmark.workflows.classify import Judge
+    from earmark.workflows.recognition.judge import Judge
 
 Work = Callable[["Judge", Job], object]
 
 
 def _with_judge(model: "Recogniser", hint: str | None, work: Work, job: Job) -> object:
-    from earmark.workflows.classify import Judge
+    from earmark.workflows.recognition.judge import Judge
 
     return work(Judge(model, hint), job)
 

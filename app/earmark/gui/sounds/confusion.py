@@ -10,7 +10,7 @@ from earmark.model import Annotation
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
-    from earmark.workflows.validate import Validation
+    from earmark.workflows.recognition.validate import Validation
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -5,15 +5,8 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox
 
 from earmark.gui.sounds.state import SoundsState
 from earmark.gui.widgets import Advanced, choice
-from earmark.model.recognition import (
-    DIMENSIONS,
-    FEATURES,
-    METHODS,
-    MOST_FACTORS,
-    MOST_N_BEST,
-    Method,
-    groups_of,
-)
+from earmark.model.recognition import DIMENSIONS, FEATURES, METHODS, MOST_FACTORS, Method, groups_of
+from earmark.model.similarity import MOST_N_BEST
 
 
 class Settings(Advanced):

@@ -14,7 +14,7 @@ from earmark.model.tiers import SOUNDS_TIER
 if TYPE_CHECKING:
     from earmark.analysis.recognition.recogniser import Recogniser
     from earmark.gui.window import MainWindow
-    from earmark.workflows.examples import Examples
+    from earmark.workflows.recognition.examples import Examples
 
 MODEL_KEY, APPLY_KEY, SELECTION_KEY = "sounds.model", "sounds.apply", "sounds.selection"
 _RESTORE_KEY = "sounds.restore"
@@ -25,40 +25,40 @@ Stored = tuple["Recogniser", bytes]
 
 
 def _train(find_examples: Callable[[Job], "Examples"], method: Method, job: Job) -> Stored:
-    from earmark.workflows.models import to_bytes
-    from earmark.workflows.train import learn
+    from earmark.workflows.recognition.models import to_bytes
+    from earmark.workflows.recognition.train import learn
 
     model = learn(find_examples(job), method, job)
     return model, to_bytes(model)
 
 
 def _open(path: Path, _: Job) -> Stored:
-    from earmark.workflows.models import load_model, to_bytes
+    from earmark.workflows.recognition.models import load_model, to_bytes
 
     model = load_model(path)
     return model, to_bytes(model)
 
 
 def _restore(data: bytes, _: Job) -> "Recogniser":
-    from earmark.workflows.models import from_bytes
+    from earmark.workflows.recognition.models import from_bytes
 
     return from_bytes(data, "in this project")
 
 
 def _save(model: "Recogniser", path: Path, _: Job) -> None:
-    from earmark.workflows.models import save_model
+    from earmark.workflows.recognition.models import save_model
 
     save_model(model, path)
 
 
 def _in_folder(folder: Path, job: Job) -> "Examples":
-    from earmark.workflows.examples import Examples
+    from earmark.workflows.recognition.examples import Examples
 
     return Examples.in_folder(folder, job=job)
 
 
 def _marked(marks: dict[Source, list[Annotation]], _: Job) -> "Examples":
-    from earmark.workflows.examples import Examples
+    from earmark.workflows.recognition.examples import Examples
 
     return Examples.marked(marks)
 

@@ -29,8 +29,8 @@ from earmark.model.recognition import DIMENSIONS, FEATURES, FOLDS, METHODS, MOST
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
-    from earmark.workflows.examples import Examples
-    from earmark.workflows.validate import Validation
+    from earmark.workflows.recognition.examples import Examples
+    from earmark.workflows.recognition.validate import Validation
 
 _KEY = "sounds.validate"
 _LONGEST_PLAYED = ticks(10)
@@ -43,13 +43,13 @@ _IDLE = "Tick the methods to compare on the Sounds panel's examples, and press R
 def _validate(
     find_examples: Callable[[Job], "Examples"], methods: list[Method], folds: int, hints: bool, job: Job
 ) -> None:
-    from earmark.workflows.validate import compare_methods
+    from earmark.workflows.recognition.validate import compare_methods
 
     compare_methods(find_examples(job), methods, job, folds=folds, hints=hints)
 
 
 def _export(marks: list[Annotation], path: Path, job: Job) -> object:
-    from earmark.workflows.convert import write_marks
+    from earmark.workflows.exchange.export import write_marks
 
     return write_marks(marks, path, job=job)
 

@@ -14,7 +14,7 @@ from earmark.model.tiers import SPEAKERS_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
-    from earmark.workflows.segment import Result
+    from earmark.workflows.segment.plan import Result
 
 _JOB = "speakers.likelihoods"
 # The share of the turns that a run must have made, for its curves to show. Examples cut some short.

@@ -17,7 +17,7 @@ from earmark.model.wording import counted
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
-    from earmark.workflows.segment import Plan, Result
+    from earmark.workflows.segment.plan import Plan, Result
 
 JOB = "speakers"
 
@@ -62,7 +62,7 @@ class Runs(QObject):
         sources = [entry.source for entry in store.recordings() if str(entry.source.path) not in settled]
 
         def work(plan: Callable[..., "Plan"], job: Job) -> list[tuple[str, list[Annotation]]]:
-            from earmark.workflows.batch import each_source
+            from earmark.workflows.batch.each import each_source
             from earmark.workflows.segment.examples import voices_to_carry
             from earmark.workflows.segment.voices import unpack_voice
 
@@ -152,8 +152,8 @@ class Runs(QObject):
         choice, project = self.consent.choice, self._store.project
 
         def consented(job: Job) -> Any:
-            from earmark.workflows.segment import Plan
             from earmark.workflows.segment.detector import choose_detector
+            from earmark.workflows.segment.plan import Plan
 
             published = settings.method == "hmm"
             wish: bool | Path | None = False if published else as_wish(choice)

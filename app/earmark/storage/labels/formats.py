@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.model import UsageError
-from earmark.model.wording import quoted
+from earmark.model.errors import check_choice
 from earmark.storage.labels import (
     airings,
     audacity,
@@ -89,8 +89,7 @@ FORMATS = {
 def output_format(path: Path, name: str | None = None) -> Format:
     """The format that is named, or else the one that the path's extension stands for."""
     if name:
-        if name.lower() not in FORMATS:
-            raise UsageError(f"There is no format {quoted(name)}. Choose from: {', '.join(FORMATS)}.")
+        check_choice("format", name.lower(), FORMATS)
         return FORMATS[name.lower()]
     if fitting := [each for each in FORMATS.values() if suffix_of(path, each)]:
         return max(fitting, key=lambda each: len(suffix_of(path, each)))

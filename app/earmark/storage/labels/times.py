@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from earmark.model import SECOND
-from earmark.model.time import MILLISECOND
+from earmark.model.time import LATEST_SECONDS, MILLISECOND
 from earmark.storage.labels.text import Malformed
 from earmark.storage.sheet import Sheet
 
-LATEST_SECONDS = 10_000_000
 # Starts and ends.
 Times = tuple[list[int], list[int]]
 _CLOCK = re.compile(r"(-?)(?:(\d{1,6}):)?(\d{1,9}):([0-5]?\d(?:[.,]\d*)?)")

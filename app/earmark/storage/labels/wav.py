@@ -10,10 +10,9 @@ import numpy as np
 
 from earmark.audio import riff
 from earmark.model import SECOND, Annotation, Job, LimitError
-from earmark.model.time import nearest
+from earmark.model.time import LATEST_SECONDS, nearest
 from earmark.storage.labels.encoding import decode, encoding_of
 from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed
-from earmark.storage.labels.times import LATEST_SECONDS
 from earmark.storage.sheet import Sheet
 
 _LARGEST = 0xFFFFFFFF

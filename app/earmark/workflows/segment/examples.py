@@ -2,34 +2,34 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from earmark.audio.recording import Recording
-from earmark.model import SECOND, Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span, Status
-from earmark.model.paths import PathLike, absolute
+from earmark.model import SECOND, Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span
+from earmark.model.annotation import by_recording, unrejected
+from earmark.model.paths import absolute
 from earmark.model.speakers import MOST_SPEAKERS, is_named, is_unknown
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import quoted
-from earmark.storage.project import Filter, Project
-from earmark.workflows.convert import locate, read_marks, reassigned
-from earmark.workflows.project import is_project
+from earmark.storage.project import Filter, Project, is_project
+from earmark.workflows.exchange.choosing import Marks
+from earmark.workflows.exchange.matching import locate, reassigned
+from earmark.workflows.exchange.reading import read_marks
 from earmark.workflows.recordings import open_recording
 from earmark.workflows.segment.voices import SHORTEST, cut_voice
 
-Examples = PathLike | Iterable[Annotation]
 
-
-def read_examples(examples: Examples, sources: Sequence[Source], job: Job) -> list[Annotation]:
+def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[Annotation]:
     """The marks that teach, each with its recording's path. Of turns and other marks, only turns do."""
     if isinstance(examples, str | os.PathLike):
         path = absolute(examples)
         marks, where = _decided(path) if is_project(path) else read_marks(path), f"in {path.name}"
     else:
         path, marks, where = Path.cwd() / "examples", list(examples), "among the examples"
-    marks = [mark for mark in marks if mark.status != Status.REJECTED]
+    marks = unrejected(marks)
     marks = [mark for mark in marks if mark.tier == SPEAKERS_TIER] or marks
     marks = [replace(mark, label=mark.label.strip()) for mark in marks]
     marks = [mark for mark in marks if mark.label and mark.span.length and not is_unknown(mark.label)]
@@ -107,11 +107,8 @@ def usable(marks: Sequence[Annotation], recording: Recording, job: Job) -> dict[
 def voices_to_carry(examples: Sequence[Annotation], sources: Sequence[Source], job: Job) -> list[Jingle]:
     """Clips of the examples that other recordings than their own are to be searched for."""
     known = {str(source.path): source for source in sources}
-    by_recording: Mapping[str, list[Annotation]] = defaultdict(list)
-    for mark in examples:
-        by_recording[mark.recording].append(mark)
     clips: dict[str, Jingle] = {}
-    for path, marks in by_recording.items():
+    for path, marks in by_recording(examples).items():
         # "Speaker 1" of one recording is not that of the next.
         if known.keys() - {path} and any(is_named(mark.label) and mark.label not in clips for mark in marks):
             recording = open_recording(known.get(path, Source(Path(path))), job.without_partials())

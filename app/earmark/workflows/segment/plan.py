@@ -14,6 +14,7 @@ from earmark.analysis.speakers.turns import Segmentation
 from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Status, UsageError
+from earmark.model.errors import check_choice
 from earmark.model.speakers import METHODS, MOST_SPEAKERS
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.workflows.segment.detector import Detector
@@ -48,8 +49,7 @@ class Plan:
     detector: Detector | None = None
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise UsageError(f"Unknown method {self.method!r}: choose from {', '.join(METHODS)}.")
+        check_choice("method", self.method, METHODS)
         check_features(self.features, self.dimensions)
         if self.speakers is not None and self.speakers not in range(1, MOST_SPEAKERS + 1):
             raise UsageError(f"The number of speakers runs from 1 to {MOST_SPEAKERS}.")

@@ -19,9 +19,8 @@ from earmark.model import SECOND, EarmarkError, Jingle, Job, LimitError, Source,
 from earmark.model.paths import absolute
 from earmark.model.speakers import KEPT, MOST_SPEAKERS
 from earmark.model.wording import quoted
-from earmark.storage.project import Project
-from earmark.workflows.project import is_project
-from earmark.workflows.queries import Queries, gather
+from earmark.storage.project import Project, is_project
+from earmark.workflows.search.queries import Queries, gather
 
 SHORTEST = SECOND
 # More of a voice than this adds time and no accuracy.

@@ -14,7 +14,7 @@ from earmark.model.paths import PathLike, absolute
 from earmark.model.similarity import MEASURES, MatrixSettings
 from earmark.storage import matrices
 from earmark.storage.atomic import replacing
-from earmark.workflows.export import check_target
+from earmark.workflows.targets import check_target
 
 SUFFIXES = (".png", ".npy", ".csv")
 _PNG_CELLS = 1000

@@ -14,7 +14,7 @@ from earmark.model import SECOND, Annotation, EarmarkError, Job, LimitError, Sou
 from earmark.model.annotation import by_recording
 from earmark.model.axis import Kind
 from earmark.model.similarity import MOST_MEMBERS
-from earmark.workflows.batch import each_source
+from earmark.workflows.batch.each import each_source
 from earmark.workflows.recordings import cached_recording, open_recording
 
 # The step grows with the sound's length, so that a day makes no larger a matrix than an hour.

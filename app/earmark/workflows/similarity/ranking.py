@@ -8,10 +8,10 @@ import numpy as np
 
 from earmark.analysis.features.indexed import MFCC_GRID
 from earmark.analysis.similarity.pieces import likeness, timbre
-from earmark.model import Annotation, EarmarkError, Job, Source, Status
-from earmark.model.annotation import by_recording
+from earmark.model import Annotation, EarmarkError, Job, Source
+from earmark.model.annotation import by_recording, unrejected
 from earmark.model.paths import absolute
-from earmark.workflows.batch import each_source
+from earmark.workflows.batch.each import each_source
 from earmark.workflows.recordings import open_recording
 from earmark.workflows.similarity.members import on_sound
 
@@ -40,7 +40,7 @@ def more_like(
         raise EarmarkError(f"The example lies after the end of {home.path.name}.")
     wanted = timbre(home.mfcc, MFCC_GRID.frames(example.span))
     on: dict[Source, list[Annotation]] = {}
-    for name, own in by_recording(m for m in marks if m.status != Status.REJECTED and m != example).items():
+    for name, own in by_recording(mark for mark in unrejected(marks) if mark != example).items():
         on.setdefault(source_of(name), []).extend(own)
 
     def score(source: Source, job: Job) -> list[Annotation]:

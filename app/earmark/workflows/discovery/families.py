@@ -1,13 +1,14 @@
 """Families as marks: the airings of one recurring sound share a label."""
 
-from bisect import bisect, insort
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from operator import attrgetter
 
-from earmark.model import Annotation, Status
+from earmark.model import Annotation
+from earmark.model.annotation import by_recording, unrejected
 
 # The comment on the airings of a family that may be no more than a bar.
 IN_MUSIC = "Repeats within one piece of music"
@@ -33,9 +34,8 @@ class Family:
 def families(marks: Iterable[Annotation]) -> list[Family]:
     """The marks that are not rejected, by label, in the order in which the labels first come."""
     by_label = defaultdict(list)
-    for mark in marks:
-        if mark.status != Status.REJECTED:
-            by_label[mark.label].append(mark)
+    for mark in unrejected(marks):
+        by_label[mark.label].append(mark)
     return [Family(label, airings) for label, airings in by_label.items()]
 
 
@@ -43,10 +43,7 @@ class Airings:
     """Marks, to be looked up by where they lie."""
 
     def __init__(self, marks: Iterable[Annotation]) -> None:
-        self.by_recording: defaultdict[str, list[Annotation]] = defaultdict(list)
-        for mark in marks:
-            if mark.status != Status.REJECTED:
-                insort(self.by_recording[mark.recording], mark, key=_start)
+        self.by_recording = by_recording(unrejected(marks))
 
     def like(self, mark: Annotation) -> list[Annotation]:
         """Those that are the same airing as this mark: neither is much longer than what they share."""

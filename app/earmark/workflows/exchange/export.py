@@ -1,4 +1,4 @@
-"""Writes marks in any format. No output ever takes the place of a recording."""
+"""Writes marks in any format."""
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,7 +9,6 @@ from pathlib import Path
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Status, UsageError
 from earmark.model.paths import PathLike, absolute
-from earmark.model.sound import is_media
 from earmark.model.timecode import TimeFormat
 from earmark.model.wording import counted
 from earmark.storage.atomic import replacing
@@ -17,9 +16,10 @@ from earmark.storage.labels import airings, earmark_csv
 from earmark.storage.labels.formats import Format, output_format, suffix_of
 from earmark.storage.labels.losses import losses
 from earmark.storage.labels.names import file_name, rewritten, short_names
-from earmark.storage.labels.reading import is_text
+from earmark.storage.project import is_project
 from earmark.storage.sheet import Sheet, in_bulk
-from earmark.workflows.project import add_results, is_project
+from earmark.workflows.project import add_results
+from earmark.workflows.targets import check_folder, check_target
 
 
 @dataclass(frozen=True)
@@ -39,37 +39,6 @@ class Exported:
         return f"Wrote {counted(self.count, 'mark')} to {where}{left_out}."
 
 
-def check_target(path: PathLike, *signatures: bytes) -> Path:
-    """Raise unless a file can go at `path`, replacing at most text or a file with one of `signatures`."""
-    path = absolute(path)
-    try:
-        _check_folder(path, path.resolve().parent)
-        if not path.exists():
-            return path
-        if not path.is_file():
-            raise UsageError(
-                f"Cannot write {path}: it is {'a folder' if path.is_dir() else 'no ordinary file'}."
-            )
-        with path.open("rb") as file:
-            beginning = file.read(65_536)
-    except (OSError, RuntimeError) as error:
-        raise EarmarkError(f"Cannot write {path}: {getattr(error, 'strerror', error)}.") from error
-    if is_media(path.name) or not (is_text(beginning) or beginning.startswith(signatures)):
-        raise UsageError(
-            f"{path} is a recording or another kind of file that Earmark never replaces. Choose another name."
-        )
-    if not os.access(path, os.W_OK):
-        raise EarmarkError(f"Cannot write {path}: it is read-only.")
-    return path
-
-
-def _check_folder(path: Path, folder: Path) -> None:
-    if not folder.is_dir():
-        raise EarmarkError(f"Cannot write {path}: there is no folder {folder}.")
-    if not os.access(folder, os.W_OK):
-        raise EarmarkError(f"Cannot write {path}: the folder is read-only.")
-
-
 def check_output(path: PathLike, format: str | None = None) -> Format:
     """Raise what `write_marks` would about this path and format. It is quick: call it before a long job."""
     path = absolute(path)
@@ -77,7 +46,7 @@ def check_output(path: PathLike, format: str | None = None) -> Format:
     if chosen.name == "clips":
         if os.path.isfile(path):
             raise UsageError(f"Clips go into a folder, but {path} is a file.")
-        _check_folder(path, path if os.path.isdir(path) else path.parent)
+        check_folder(path, path if os.path.isdir(path) else path.parent)
     elif not (chosen.name == "project" and is_project(path)):
         check_target(path)
     return chosen
@@ -117,7 +86,7 @@ def write_marks(
         str(each.path if str(each.path) in covered else absolute(each.path)): each for each in sources
     }
     if chosen.name == "clips":
-        from earmark.workflows.excerpts import write_clips
+        from earmark.workflows.exchange.excerpts import write_clips
 
         paths, notes = write_clips(list(kept), path, covered, job)
         count = len(paths)
@@ -177,7 +146,7 @@ def _write_files(files: dict[Path, Sheet], format: Format, sources: dict[str, So
             job.progress(done / len(files), f"Writing {path.name}")
             draft = drafts.enter_context(replacing(path))
             if format.write is None:
-                from earmark.workflows.excerpts import write_marked_copy
+                from earmark.workflows.exchange.excerpts import write_marked_copy
 
                 if not marks:
                     raise EarmarkError("There are no marks to write into a copy.")

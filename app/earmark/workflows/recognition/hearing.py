@@ -1,10 +1,10 @@
 """Turns whole files, and spans of indexed recordings, into the clips that recognisers take."""
 
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
+from pathlib import Path
 
 from earmark.analysis.features import indexed, published
 from earmark.analysis.recognition.clip import SHORTEST_SECONDS, SILENCE_DB, Clip, piece_spans
@@ -12,14 +12,14 @@ from earmark.audio.clips import load_clip
 from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
-from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError
-from earmark.model.paths import PathLike, Paths, absolute
+from earmark.model import Annotation, EarmarkError, Job, Source, Span
+from earmark.model.paths import Paths
 from earmark.model.recognition import Method
 from earmark.model.timecode import format_time
+from earmark.workflows.exchange.choosing import Marks, on_sources
 
 # Five minutes of one clip say enough about it.
 MOST_PIECES_OF_CLIP = 60
-Marks = PathLike | Iterable[Annotation]
 
 
 class Inaudible(EarmarkError):
@@ -73,28 +73,11 @@ def _audible(clips: Iterable[Clip], name: str) -> list[Clip]:
 
 
 def marks_by_source(
-    marks: Marks, paths: Paths, *, tier: str | None, track: int, channel: int | None
+    marks: Marks, paths: Paths, *, tier: str | None, track: int, channel: int | None, job: Job
 ) -> dict[Source, list[Annotation]]:
     """All but the rejected marks, on the recordings in `paths` or, with no paths, on any that they name."""
+    found: dict[Source, list[Annotation]] = defaultdict(list)
     sources = find_sources(paths, track=track, channel=channel)
-    if isinstance(marks, str | os.PathLike):
-        from earmark.workflows.convert import read_marks
-
-        marks = read_marks(marks, recordings=[source.path for source in sources] or None)
-    wanted = _on_tier([mark for mark in marks if mark.status != Status.REJECTED], tier)
-    found = defaultdict(list)
-    for mark in wanted:
-        found[absolute(mark.recording)].append(mark)
-    sources = sources or [Source(path, track, channel) for path in found]
-    if grouped := {source: found[source.path] for source in sources if source.path in found}:
-        return grouped
-    raise EarmarkError("None of the marks lies on the recordings that were given.")
-
-
-def _on_tier(marks: Sequence[Annotation], tier: str | None) -> Sequence[Annotation]:
-    if tier is None:
-        return marks
-    if own := [mark for mark in marks if mark.tier.casefold() == tier.casefold()]:
-        return own
-    tiers = ", ".join(sorted({f"“{mark.tier}”" for mark in marks if mark.tier})) or "none"
-    raise UsageError(f"There are no marks on a tier “{tier}”. The tiers are: {tiers}.")
+    for mark in on_sources(marks, tier, sources, job):
+        found[Source(Path(mark.recording), track, channel)].append(mark)
+    return {source: found[source] for source in sources or found if source in found}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -96,11 +97,8 @@ def _make(folder: Path) -> None:
 
 
 def _free(folder: Path, stem: str) -> Path:
-    path, number = folder / f"{stem}.wav", 1
-    while path.exists() or path.is_symlink():
-        number += 1
-        path = folder / f"{stem} ({number}).wav"
-    return path
+    numbered = (folder / f"{stem} ({number}).wav" for number in count(2))
+    return next(path for path in chain([folder / f"{stem}.wav"], numbered) if not os.path.lexists(path))
 
 
 class _Cutter:

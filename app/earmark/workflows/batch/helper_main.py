@@ -59,7 +59,7 @@ class _Server:
 def main() -> None:
     threads.CORES = 1  # The other helpers have the other cores.
     # All that the first search would otherwise wait for.
-    import_module("earmark.workflows.find")
+    import_module("earmark.workflows.search.find")
     with threads.serial_blas():
         learned()
     gc.freeze()

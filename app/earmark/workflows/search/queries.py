@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from earmark.analysis.features import indexed
 from earmark.analysis.search.clip import (
@@ -15,10 +16,11 @@ from earmark.audio.clips import load_clip
 from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
-from earmark.model import EarmarkError, Jingle, Job, Source, Span, UsageError
+from earmark.model import Jingle, Job, Source, Span, UsageError
 from earmark.model.paths import PathLike
-from earmark.workflows.library import as_mono, is_library, read_library
+from earmark.workflows.batch.each import attempt, successes
 from earmark.workflows.recordings import cached_recording
+from earmark.workflows.search.library import as_mono, is_library, read_library
 
 Queries = PathLike | Jingle | Iterable[PathLike | Jingle]
 NamedClips = list[tuple[str, Clip]]
@@ -63,21 +65,10 @@ def usable_clips(queries: Sequence[Jingle | Source], span: Span | None, job: Job
     """A query that cannot be used goes to `job.on_skip`. If none can, the first one's error is raised."""
     if not queries:
         raise UsageError("There is no query to search for.")
-    clips, errors = [], []
-    for query in queries:
-        job.check()
-        try:
-            clips.append(_named_clip(query, span, job))
-        except EarmarkError as error:
-            errors.append(error)
-    for skipped in errors if clips else errors[1:]:
-        job.on_skip(skipped)
-    if not clips:
-        raise errors[0]
-    return clips
+    return successes([attempt(partial(_named_clip, span), query, job) for query in queries], job)
 
 
-def _named_clip(query: Jingle | Source, span: Span | None, job: Job) -> tuple[str, Clip]:
+def _named_clip(span: Span | None, query: Jingle | Source, job: Job) -> tuple[str, Clip]:
     if isinstance(query, Jingle):
         query = as_mono(query)
         first, stop = span.samples(query.rate) if span else (0, None)

@@ -4,9 +4,9 @@ from earmark.analysis.recognition.recogniser import FEWEST_PIECES, Recogniser, f
 from earmark.model import Job
 from earmark.model.paths import PathLike, Paths
 from earmark.model.recognition import Method
-from earmark.workflows.examples import Examples
-from earmark.workflows.hearing import Marks
-from earmark.workflows.models import check_model_target, save_model
+from earmark.workflows.exchange.choosing import Marks
+from earmark.workflows.recognition.examples import Examples
+from earmark.workflows.recognition.models import check_model_target, save_model
 
 _READING_SHARE = 0.7
 

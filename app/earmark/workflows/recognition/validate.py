@@ -13,8 +13,8 @@ from earmark.model import Annotation, Job, UsageError
 from earmark.model.paths import Paths
 from earmark.model.recognition import FOLDS, MOST_FOLDS, Method
 from earmark.model.tiers import SOUNDS_TIER
-from earmark.workflows.examples import Example, Examples
-from earmark.workflows.hearing import Marks
+from earmark.workflows.exchange.choosing import Marks
+from earmark.workflows.recognition.examples import Example, Examples
 
 _READING_SHARE = 0.4
 

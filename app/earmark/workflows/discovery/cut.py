@@ -5,8 +5,8 @@ from pathlib import Path
 
 from earmark.model import SECOND, Annotation, Job, Source, Span
 from earmark.model.tiers import CHAPTERS_TIER
-from earmark.workflows.batch import each_source
-from earmark.workflows.families import Airings
+from earmark.workflows.batch.each import each_source
+from earmark.workflows.discovery.families import Airings
 from earmark.workflows.recordings import open_recording
 
 _SHORTEST_PART = SECOND // 2

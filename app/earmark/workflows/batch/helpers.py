@@ -37,7 +37,7 @@ class _Helper:
     def __init__(self) -> None:
         places = filter(None, [str(Path(earmark.__file__).parents[1]), os.environ.get("PYTHONPATH")])
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "earmark.workflows.helper_main"],
+            [sys.executable, "-P", "-m", "earmark.workflows.batch.helper_main"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

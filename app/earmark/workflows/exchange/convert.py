@@ -1,4 +1,4 @@
-"""Reads marks from any label file or project, finds their recordings, and writes them in another format."""
+"""Writes the marks of label files or projects in another format, having found their recordings."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,47 +6,13 @@ from pathlib import Path
 from earmark.model import Annotation, Job, UsageError
 from earmark.model.paths import PathLike, Paths, absolute, listed
 from earmark.model.wording import counted, quoted
-from earmark.storage.labels.reading import looks_like_labels, read_cues, read_labels
-from earmark.storage.project import Entry, Filter, Project
+from earmark.storage.project import Entry
 from earmark.storage.sheet import Sheet, in_bulk
-from earmark.workflows.export import Exported, check_output, write_marks
-from earmark.workflows.matching import locate, reassigned
-from earmark.workflows.project import add_marks, is_project
-
-__all__ = [
-    "Exported",
-    "check_output",
-    "convert",
-    "locate",
-    "looks_like_labels",
-    "read_cues",
-    "read_marks",
-    "read_sheet",
-    "reassigned",
-    "write_marks",
-]
-
-
-def read_marks(path: PathLike, *, recordings: Iterable[PathLike] | None = None) -> list[Annotation]:
-    """The marks in a label file, a WAV file or a project. The content decides the format.
-
-    A mark's `recording` is what the file calls it, and empty in formats that name none. Given `recordings`,
-    names that mean one of them become its path, and marks that name none go to the only one.
-    """
-    path = absolute(path)
-    marks = read_sheet(path, Job(on_notice=lambda _: None))
-    if recordings is None:
-        return list(marks)
-    known = [str(absolute(recording)) for recording in recordings]
-    found = locate(set(marks.recording), path, known)
-    if len(known) == 1:
-        found[""] = known[0]
-    return reassigned(marks, found)
-
-
-def read_sheet(path: Path, job: Job) -> Sheet:
-    """As `read_marks`, in columns. It gives notice if it had to guess the encoding."""
-    return _read(path, job)[0]
+from earmark.workflows.exchange.choosing import tiers_named
+from earmark.workflows.exchange.export import Exported, check_output, write_marks
+from earmark.workflows.exchange.matching import locate
+from earmark.workflows.exchange.reading import read_with_entries
+from earmark.workflows.project import add_marks
 
 
 @in_bulk()
@@ -93,16 +59,14 @@ def _gather(
     entries: list[Entry] = []
     for done, path in enumerate(files):
         job.progress(done / len(files), f"Reading {path.name}")
-        read, own = _read(path, job)
+        read, own = read_with_entries(path, job)
         sheets.append(_located(read, path, known, job, needs_sound=needs_sound))
         entries += own
     marks = Sheet.joined(sheets)
-    if not (chosen := set(tiers)):
-        return marks, entries
-    if absent := chosen - (present := set(marks.tier)):
-        others = ", ".join(map(quoted, sorted(present))) or "none"
-        raise UsageError(f"No mark is on the tier {quoted(min(absent))}. The tiers are: {others}.")
-    return marks.where(map(chosen.__contains__, marks.tier)), entries
+    present = set(marks.tier)
+    if chosen := {tier for name in tiers for tier in tiers_named(name, present)}:
+        marks = marks.where(map(chosen.__contains__, marks.tier))
+    return marks, entries
 
 
 def _located(marks: Sheet, path: Path, known: list[str], job: Job, *, needs_sound: bool) -> Sheet:
@@ -116,13 +80,3 @@ def _located(marks: Sheet, path: Path, known: list[str], job: Job, *, needs_soun
             f"such as {quoted(min(missing) or path.stem)}."
         )
     return marks.reassigned({"": path.stem} | found)
-
-
-def _read(path: Path, job: Job) -> tuple[Sheet, list[Entry]]:
-    if not is_project(path):
-        labels = read_labels(path)
-        for doubt in labels.doubts(path):
-            job.on_notice(doubt)
-        return labels.marks, []
-    with in_bulk(), Project(path) as project:
-        return project.contents.extract(Filter(floors=project.floors)).unpack(), project.contents.entries()

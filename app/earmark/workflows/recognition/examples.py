@@ -13,9 +13,16 @@ from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Job, LimitError, Source, Status, UsageError
 from earmark.model.paths import Paths, listed
 from earmark.model.recognition import ORIGIN, UNKNOWN, Method
-from earmark.workflows.batch import each_source
-from earmark.workflows.hearing import Inaudible, Marks, file_pieces, mark_pieces, marks_by_source, whole_file
-from earmark.workflows.models import is_class_name
+from earmark.workflows.batch.each import each_source
+from earmark.workflows.exchange.choosing import Marks
+from earmark.workflows.recognition.hearing import (
+    Inaudible,
+    file_pieces,
+    mark_pieces,
+    marks_by_source,
+    whole_file,
+)
+from earmark.workflows.recognition.models import is_class_name
 from earmark.workflows.recordings import open_recording
 
 MOST_EXAMPLES = 10_000
@@ -40,7 +47,7 @@ class Examples:
     ) -> Self:
         """The `marks` on the recordings in `paths` or, without marks, the clips in a folder of classes."""
         if marks is not None:
-            return cls.marked(marks_by_source(marks, paths, tier=tier, track=track, channel=channel))
+            return cls.marked(marks_by_source(marks, paths, tier=tier, track=track, channel=channel, job=job))
         given = listed(paths)
         if len(given) != 1 or tier is not None:
             raise UsageError(

@@ -7,7 +7,7 @@ from earmark.analysis.recognition.recogniser import MOST_CLASSES, Recogniser, cl
 from earmark.model.paths import PathLike, absolute
 from earmark.model.recognition import Method
 from earmark.storage import models
-from earmark.workflows.export import check_target
+from earmark.workflows.targets import check_target
 
 _LONGEST_LABEL = 1000
 _MOST_LEVELS = 20

@@ -1,9 +1,7 @@
 """Finds every airing of some queries in one recording or a whole collection."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,50 +13,20 @@ from earmark.analysis.search.clip import Clip, UnusableQuery
 from earmark.analysis.search.learned import MODEL
 from earmark.analysis.search.values import Hit, ReadSound, Searched
 from earmark.analysis.search.verified import VerifiedSearch
-from earmark.analysis.search.verifier import NEAR_MISS
 from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
-from earmark.model import Annotation, FrameGrid, Jingle, Job, LimitError, Source, Span, UsageError
+from earmark.model import Annotation, Jingle, Job, LimitError, Source, Span, UsageError
+from earmark.model.errors import check_choice
 from earmark.model.paths import Paths
-from earmark.model.search import THRESHOLD
+from earmark.model.search import NEAR_MISS, THRESHOLD
 from earmark.model.tiers import JINGLES_TIER
-from earmark.workflows.apart import with_helpers
-from earmark.workflows.batch import mark_each
-from earmark.workflows.queries import (
-    NamedClips,
-    Queries,
-    cut_jingle,
-    gather,
-    jingle_clip,
-    selection_clip,
-    usable_clips,
-)
+from earmark.model.time import given_span
+from earmark.workflows.batch.apart import with_helpers
+from earmark.workflows.batch.each import mark_each
+from earmark.workflows.search.queries import NamedClips, Queries, gather, selection_clip, usable_clips
 
-__all__ = [
-    "DETAILS",
-    "METHODS",
-    "NEAR_MISS",
-    "THRESHOLD",
-    "Curve",
-    "bic_curve",
-    "cut_jingle",
-    "find",
-    "preview",
-    "search",
-    "search_selection",
-]
-
-_WINDOWS = {"bic": published.FIXED, "bic-variable": published.VARIABLE}
-METHODS = ("verified", *_WINDOWS)
+METHODS = ("verified", *published.WINDOWS)
 DETAILS = ("delta_bic", "speed", "verified", "query_start")
-
-
-@dataclass(frozen=True)
-class Curve:
-    """Value `i` is the ΔBIC of the window that starts at frame `i` of `grid`. Above zero is alike."""
-
-    values: np.ndarray
-    grid: FrameGrid
 
 
 def find(
@@ -81,10 +49,9 @@ def find(
     """
     job = job or Job()
     _check_settings(method, threshold)
-    if span and not (0 <= span[0] < span[1] < math.inf):
-        raise UsageError(f"A span must end after it starts, from 0 s on, unlike {span[0]:g} to {span[1]:g}.")
+    within = given_span(span)
     sources = find_sources(paths, track=track, channel=channel)
-    clips = usable_clips(gather(queries, sources), Span.from_seconds(*span) if span else None, job)
+    clips = usable_clips(gather(queries, sources), within, job)
     remember = _fingerprint(clips, method, threshold)
     return _Finder(clips, method, threshold).in_each(sources, job, scheduler, remember)
 
@@ -130,17 +97,6 @@ def preview(recording: Recording, span: Span, *, job: Job | None = None) -> list
     return _Finder([("", clip)], "verified", THRESHOLD)(recording, job or Job(), listen=False)
 
 
-def bic_curve(
-    recording: Recording, query: Jingle | Span, *, method: str = "bic", job: Job | None = None
-) -> Curve:
-    """The published method's score all along a recording, for a jingle or for a selection in it."""
-    _check_settings(method, THRESHOLD)
-    clip = jingle_clip(query) if isinstance(query, Jingle) else selection_clip(recording, query, "selection")
-    windows = _WINDOWS.get(method, published.FIXED)
-    values, _ = published.PublishedSearch([clip], windows).curve(0, recording.mfcc, job or Job())
-    return Curve(values.astype(np.float32), published.STEP_GRID)
-
-
 class _Finder:
     """The analysis that a batch runs on each recording. It pickles, for helpers and clusters."""
 
@@ -149,7 +105,9 @@ class _Finder:
         self._method, self._threshold = method, threshold
         bare = [clip for _, clip in clips]
         self._search = (
-            published.PublishedSearch(bare, _WINDOWS[method]) if method in _WINDOWS else VerifiedSearch(bare)
+            published.PublishedSearch(bare, published.WINDOWS[method])
+            if method in published.WINDOWS
+            else VerifiedSearch(bare)
         )
 
     def in_each(
@@ -160,7 +118,7 @@ class _Finder:
         remember: str | None = None,
     ) -> list[Annotation]:
         # The published method's kernels release the GIL.
-        alone = scheduler or self._method in _WINDOWS
+        alone = scheduler or self._method in published.WINDOWS
         analyse = self if alone else with_helpers(self, among=len(sources))
         return mark_each(sources, analyse, job=job, remember=remember, scheduler=scheduler)
 
@@ -221,8 +179,7 @@ def open_sound(recording: Recording) -> Iterator[ReadSound]:
 
 
 def _check_settings(method: str, threshold: float) -> None:
-    if method not in METHODS:
-        raise UsageError(f"There is no search method “{method}”. Choose from {', '.join(METHODS)}.")
+    check_choice("search method", method, METHODS)
     if not NEAR_MISS <= threshold <= 1:
         raise UsageError(f"The threshold must be from {NEAR_MISS} to 1, not {threshold:g}.")
 

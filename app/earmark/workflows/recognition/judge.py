@@ -1,4 +1,4 @@
-"""Names the class of clips or marks, or finds the classes along recordings."""
+"""Applies a model to files, to marks, or along recordings."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,84 +10,22 @@ from earmark.analysis.recognition.clip import Clip
 from earmark.analysis.recognition.detection import detect_events
 from earmark.analysis.recognition.recogniser import Recogniser, Verdict
 from earmark.analysis.threads import spread
-from earmark.audio.files import find_sources
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status, UsageError
-from earmark.model.paths import PathLike, Paths
 from earmark.model.recognition import ORIGIN, THRESHOLD, UNKNOWN, hinted
 from earmark.model.tiers import SOUNDS_TIER
-from earmark.workflows.batch import each_source
-from earmark.workflows.hearing import (
+from earmark.workflows.batch.each import each_source
+from earmark.workflows.recognition.hearing import (
     Inaudible,
-    Marks,
     file_pieces,
     mark_pieces,
-    marks_by_source,
     stretches,
     whole_file,
 )
-from earmark.workflows.models import load_model
 from earmark.workflows.recordings import open_recording
 
 RUNNER_UP_COLUMNS = ("second", "second_score", "third", "third_score")
 _FILES_AT_ONCE, _BATCH = 256, 8
-
-
-def classify(
-    paths: Paths,
-    model: Recogniser | PathLike,
-    *,
-    hint: str | None = None,
-    span: tuple[float, float] | None = None,
-    marks: Marks | None = None,
-    tier: str | None = None,
-    closed: bool = False,
-    detect: bool = False,
-    threshold: float = THRESHOLD,
-    track: int = 1,
-    channel: int | None = None,
-    job: Job | None = None,
-) -> list[Annotation]:
-    """One mark for each file in `paths`, for its `span` in seconds, or for each of the `marks` on it.
-
-    Its label is the best class, or "unknown" where none fits, unless `closed`. The next two classes are in
-    `details`, as `second`, `second_score`, `third` and `third_score`. `hint` names the group to choose from.
-
-    With `detect`, the marks are instead wherever a class is heard with a score of `threshold` or more.
-    """
-    job = job or Job()
-    _check(span, marks, tier, closed, detect, threshold)
-    judge = Judge(model if isinstance(model, Recogniser) else load_model(model), hint, closed)
-    if marks is not None:
-        return judge.marks(marks_by_source(marks, paths, tier=tier, track=track, channel=channel), job)
-    sources, within = find_sources(paths, track=track, channel=channel), span and Span.from_seconds(*span)
-    if detect:
-        return [
-            mark for _, own in judge.detect(sources, job, within=within, threshold=threshold) for mark in own
-        ]
-    if within:
-        return judge.marks({source: [Annotation(str(source.path), within)] for source in sources}, job)
-    return judge.files(sources, job)
-
-
-def _check(
-    span: tuple[float, float] | None,
-    marks: Marks | None,
-    tier: str | None,
-    closed: bool,
-    detect: bool,
-    threshold: float,
-) -> None:
-    if marks is not None and (span or detect):
-        raise UsageError("Marks are classified whole, so they go with neither a span nor detection.")
-    if tier is not None and marks is None:
-        raise UsageError("A tier chooses among marks, but no marks were given.")
-    if closed and detect:
-        raise UsageError("Detection cannot be closed: it has to leave out whatever no class fits.")
-    if span and not 0 <= span[0] < span[1] < 1e9:
-        raise UsageError(f"A span starts at 0 s or later and ends after that, unlike {span[0]} to {span[1]}.")
-    if not 0 < threshold <= 1:
-        raise UsageError(f"The threshold is above 0 and at most 1, not {threshold}.")
 
 
 class _Heard(NamedTuple):

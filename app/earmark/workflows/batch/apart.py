@@ -8,7 +8,7 @@ from earmark.analysis.threads import CORES
 from earmark.audio.container import open_media
 from earmark.audio.recording import Recording
 from earmark.model import Annotation, Job, Source
-from earmark.workflows import helpers
+from earmark.workflows.batch import helpers
 from earmark.workflows.recordings import cached_recording, indexed_as, open_recording
 
 Analysis = Callable[[Recording, Job], list[Annotation]]

@@ -8,10 +8,11 @@ from typing import TypeVar
 
 from earmark.analysis.threads import spread
 from earmark.model import Annotation, EarmarkError, Job, Source, UsageError
-from earmark.workflows import remembered
-from earmark.workflows.apart import Analysis, open_in_batch
+from earmark.workflows.batch import remembered
+from earmark.workflows.batch.apart import Analysis, open_in_batch
 from earmark.workflows.recordings import cached_recording, current_key
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _INDEXING_SHARE = 0.8
@@ -70,25 +71,29 @@ def each_source(
         finish(number, attempt(work, sources[number], own))
 
     if scheduler:
-        from earmark.workflows.cluster import run_on_cluster
+        from earmark.workflows.batch.cluster import run_on_cluster
 
         run_on_cluster(scheduler, partial(attempt, work), sources, finish, job)
     else:
         spread(run, range(len(sources)))
-    ordered = [outcomes[number] for number in range(len(sources))]
-    errors = [outcome for outcome in ordered if isinstance(outcome, EarmarkError)]
-    fatal = errors.pop(0) if errors and len(errors) == len(sources) else None
+    return successes([outcomes[number] for number in range(len(sources))], job)
+
+
+def successes(outcomes: Sequence[Result | EarmarkError], job: Job) -> list[Result]:
+    """The errors go to `job.on_skip`. If there is nothing else, the first is raised."""
+    errors = [outcome for outcome in outcomes if isinstance(outcome, EarmarkError)]
+    fatal = errors.pop(0) if errors and len(errors) == len(outcomes) else None
     for error in errors:
         job.on_skip(error)
     if fatal:
         raise fatal
-    return [outcome for outcome in ordered if not isinstance(outcome, EarmarkError)]
+    return [outcome for outcome in outcomes if not isinstance(outcome, EarmarkError)]
 
 
-def attempt(work: Callable[[Source, Job], Result], source: Source, job: Job) -> Result | EarmarkError:
+def attempt(work: Callable[[Item, Job], Result], item: Item, job: Job) -> Result | EarmarkError:
     job.check()
     try:
-        return work(source, job)
+        return work(item, job)
     except EarmarkError as error:
         # Its traceback would keep the failed recording's arrays alive until the batch ends.
         return type(error)(*error.args)

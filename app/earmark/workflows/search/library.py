@@ -11,7 +11,7 @@ from earmark.model.paths import PathLike, absolute
 from earmark.model.sound import RATES
 from earmark.storage import library
 from earmark.storage.labels.names import unused
-from earmark.workflows.export import check_target
+from earmark.workflows.targets import check_target
 
 
 def is_library(path: PathLike) -> bool:

@@ -19,12 +19,12 @@ from earmark.audio.files import find_sources
 from earmark.model import Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span, UsageError
 from earmark.model.paths import Paths
 from earmark.model.tiers import REPEATS_TIER
-from earmark.workflows.apart import open_in_batch
-from earmark.workflows.batch import each_source
-from earmark.workflows.families import IN_MUSIC, named_families
-from earmark.workflows.find import search
-from earmark.workflows.queries import cut_jingle, jingle_clip
+from earmark.workflows.batch.apart import open_in_batch
+from earmark.workflows.batch.each import each_source
+from earmark.workflows.discovery.families import IN_MUSIC, named_families
 from earmark.workflows.recordings import cached_recording, open_recording
+from earmark.workflows.search.find import search
+from earmark.workflows.search.queries import cut_jingle, jingle_clip
 
 MOST_HOURS = 1000
 MOST_FAMILIES = 1000

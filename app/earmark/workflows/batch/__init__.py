@@ -1,0 +1,1 @@
+"""Work on many recordings: in threads, in helper processes or on a cluster."""

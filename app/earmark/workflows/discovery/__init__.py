@@ -1,0 +1,1 @@
+"""Finding what recurs with no query, and cutting recordings at it."""

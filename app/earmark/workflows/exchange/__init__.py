@@ -1,0 +1,1 @@
+"""Marks in from label files and projects, and out to them."""

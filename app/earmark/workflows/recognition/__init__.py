@@ -1,0 +1,1 @@
+"""Learning sounds and speakers from examples, and naming them."""
