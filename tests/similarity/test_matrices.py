@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import earmark
 from earmark import Annotation, EarmarkError, Job, LimitError, Span, Status, UsageError
 from earmark.analysis import bic
-from earmark.analysis.search.published import bic_features
+from earmark.analysis.features.slopes import bic_features
 from earmark.analysis.similarity import pairs, pieces
 from earmark.analysis.similarity.picture import Picture
 from earmark.model import SECOND, Source

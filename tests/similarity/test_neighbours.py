@@ -5,12 +5,7 @@ from scipy.spatial.distance import squareform
 
 from earmark.analysis.similarity.clusters import ward_tree
 from earmark.analysis.similarity.lsi import LsiSpace, cosines
-from earmark.analysis.similarity.neighbours import (
-    choose_weight,
-    mutual_similarity,
-    n_best_vectors,
-    nearest_others,
-)
+from earmark.analysis.similarity.neighbours import choose_weight, mutual_similarity, n_best_vectors
 from earmark.model import Cancelled, Job
 
 PENALTY = 40.0
@@ -25,7 +20,7 @@ def grouped_fit(seed, count, groups=5):
 
 
 def own_vectors(fit):
-    return n_best_vectors(fit + choose_weight(fit, PENALTY) * PENALTY)
+    return n_best_vectors(fit + choose_weight(fit, PENALTY, n_best=3) * PENALTY, n_best=3)
 
 
 @pytest.mark.parametrize("count", [12, 300])
@@ -41,8 +36,8 @@ def test_the_weight_is_the_smallest_that_gives_most_clips_their_neighbours(count
 
 
 def test_copies_and_a_lone_clip_get_a_positive_weight():
-    assert choose_weight(np.zeros((6, 6)), PENALTY) > 0
-    assert choose_weight(np.zeros((1, 1)), PENALTY) > 0
+    assert choose_weight(np.zeros((6, 6)), PENALTY, n_best=3) > 0
+    assert choose_weight(np.zeros((1, 1)), PENALTY, n_best=3) > 0
 
 
 @pytest.mark.parametrize("own", [True, False])
@@ -60,10 +55,6 @@ def test_vectors_equal_the_textbook_ones(own, n_best):
     np.testing.assert_allclose(mutual_similarity(vectors, vectors), expected @ expected.T, rtol=1e-6)
 
 
-def test_the_nearest_other_is_never_the_clip_itself():
-    assert nearest_others(np.array([[9.0, 1, 0], [1, 9, 0], [0, 0, 9]])).tolist() == [1, 0, -1]
-
-
 @pytest.mark.parametrize("count", [60, 600])
 def test_lsi_equals_a_full_svd_and_folds_references_onto_themselves(count):
     vectors = own_vectors(grouped_fit(1, count)[0])
@@ -72,17 +63,16 @@ def test_lsi_equals_a_full_svd_and_folds_references_onto_themselves(count):
     expected = np.linalg.svd((dense / dense.sum(axis=1, keepdims=True)).T)[2][:20].T
     np.testing.assert_allclose(space.references @ space.references.T, expected @ expected.T, atol=1e-6)
     np.testing.assert_allclose(space.fold_in(vectors), space.references, atol=1e-6)
-    np.testing.assert_allclose(
-        np.abs(space.truncated(7).references), np.abs(LsiSpace.fit(vectors, factors=7).references), atol=1e-6
-    )
+    strongest = LsiSpace.fit(vectors, factors=7).references
+    np.testing.assert_allclose(np.abs(space.references[:, :7]), np.abs(strongest), atol=1e-6)
 
 
 def test_folded_queries_land_by_their_own_group_and_strangers_nowhere():
     fit, labels = grouped_fit(2, 100)
-    values = fit + choose_weight(fit[:80, :80], PENALTY) * PENALTY
+    values = fit + choose_weight(fit[:80, :80], PENALTY, n_best=3) * PENALTY
     values[-1] = -1
-    space = LsiSpace.fit(n_best_vectors(values[:80, :80]), factors=50)
-    scores = cosines(space.fold_in(n_best_vectors(values[80:, :80], own=False)), space.references)
+    space = LsiSpace.fit(n_best_vectors(values[:80, :80], n_best=3), factors=50)
+    scores = cosines(space.fold_in(n_best_vectors(values[80:, :80], n_best=3, own=False)), space.references)
     placed = scores.any(axis=1)
     assert placed.sum() >= 15
     assert not placed[-1]

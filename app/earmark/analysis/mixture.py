@@ -9,6 +9,8 @@ from typing import Self
 
 import numpy as np
 
+from earmark.analysis.vectors import thinned
+
 # Frames in a batch, whose densities stay in the processor's cache.
 _BATCH = 2048
 _VARIANCE_FLOOR = 0.01
@@ -84,7 +86,7 @@ def fit_mixture(
 
     With under 20 frames for each component, it has fewer components.
     """
-    sample = np.asarray(frames[:: -(-len(frames) // most_frames)], np.float32)
+    sample = np.asarray(thinned(frames, most_frames), np.float32)
     components = max(1, min(components, len(sample) // 20))
     spread = sample.var(axis=0, dtype=np.float64) + 1e-6
     floor = _VARIANCE_FLOOR * spread

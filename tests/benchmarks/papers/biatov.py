@@ -11,7 +11,7 @@ from earmark.analysis.recognition.clip import SILENCE_DB, Clip
 from earmark.analysis.recognition.recogniser import Piece, fit_recogniser
 from earmark.analysis.recognition.semantic import SemanticClassifier
 from earmark.analysis.search.published import PublishedSearch
-from earmark.analysis.similarity.neighbours import mutual_similarity, n_best_vectors, nearest_others
+from earmark.analysis.similarity.neighbours import mutual_similarity, n_best_vectors
 from earmark.analysis.similarity.pairs import Pairs
 from earmark.audio.clips import load_clip
 from earmark.model import Annotation, Job, Span
@@ -38,6 +38,13 @@ WINDOWS = {
 REFERENCES = 500
 BY_N_BEST = {1: 52, 3: 76.5, 7: 71}
 BY_FACTORS = {70: 52, 140: 63.7, 210: 70.2, 250: 73, 320: 76.3, 350: 76.5, 400: 76, 450: 75.9, 480: 75.9}
+
+
+def nearest_others(similarity: np.ndarray) -> np.ndarray:
+    """For each clip, the other that it is most like; -1 where no other's similarity is positive."""
+    others = similarity.copy()
+    np.fill_diagonal(others, -np.inf)
+    return np.where(others.max(axis=1) > 0, others.argmax(axis=1), -1)
 
 
 def search():

@@ -6,6 +6,7 @@ from earmark.analysis.discovery.collection import PER_SECOND, Collection
 from earmark.analysis.discovery.prints import levels, peaks
 from earmark.analysis.features.indexed import MEL_STEP_DB
 from earmark.analysis.search.clip import UnusableQuery, check_character
+from earmark.analysis.vectors import unit
 
 _SHIFTS = np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])
 _SAMPLE = 2 * PER_SECOND
@@ -80,8 +81,7 @@ def _witnesses(
 def _shared_frames(mels: list[np.ndarray], quietest: float) -> int:
     """How many audible frames, going outwards, the first spectrogram shares with most of the others."""
     stack = np.stack([peaks(mel, levels(mel)) for mel in mels])
-    stack -= stack.mean(axis=2, keepdims=True)
-    stack /= np.linalg.norm(stack, axis=2, keepdims=True) + 1e-6
+    stack = unit(stack - stack.mean(axis=2, keepdims=True))
     agreement = np.sort(np.einsum("tb,wtb->wt", stack[0], stack[1:]), axis=0)[(len(mels) - 2) // 2]
     heard = levels(mels[0]) > quietest
     # Where the airings are near copies, a passing resemblance of the sounds beside them counts for nothing.
@@ -98,8 +98,7 @@ def fine_likeness(collection: Collection, one: np.ndarray, other: np.ndarray) ->
         level = levels(mel)
         # Loud frames count for more, since the faint ones may hold little but noise.
         rows = peaks(mel, level) * 2.0 ** ((level[:, None] - level.max()) * MEL_STEP_DB / 15)
-        change = (rows[3:] + rows[2:-1] - rows[1:-2] - rows[:-3]).ravel()
-        return change / (np.linalg.norm(change) + 1e-6)
+        return unit((rows[3:] + rows[2:-1] - rows[1:-2] - rows[:-3]).ravel())
 
     # Either end may be talked over.
     opening = changes(one, one[0]) @ changes(other, other[0])

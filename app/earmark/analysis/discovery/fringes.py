@@ -10,6 +10,7 @@ from scipy.ndimage import uniform_filter1d
 
 from earmark.analysis.discovery.collection import PER_SECOND, Collection
 from earmark.analysis.features.indexed import MEL_STEP_DB
+from earmark.analysis.vectors import thinned
 
 _CANDIDATES = 24
 _WITNESSES = 9
@@ -58,7 +59,7 @@ def misfit(collection: Collection, span: np.ndarray, other: np.ndarray) -> float
 def _most_usual(collection: Collection, spans: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """The places of the surest airings, first those whose spectra are neither filtered nor noisy."""
     places = np.flatnonzero(scores >= 0.8 * scores[1:].max())
-    places = places[:: -(-len(places) // _CANDIDATES)]
+    places = thinned(places, _CANDIDATES)
     if len(places) < 3:
         return places[:1]
     length = min(int(spans[0, 1] - spans[0, 0]), _REACH)

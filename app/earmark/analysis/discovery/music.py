@@ -9,6 +9,7 @@ from earmark.analysis.discovery.collection import PER_SECOND, Collection
 from earmark.analysis.discovery.pairs import NEAR, SHORTEST, Pairs, best_in_step
 from earmark.analysis.discovery.prints import levels, peaks
 from earmark.analysis.features.indexed import MEL_STEP_DB
+from earmark.analysis.vectors import unit
 
 # The sound's texture is judged from every fifth frame, over two or three seconds at a time.
 _STEP = 5
@@ -84,7 +85,7 @@ class _Texture:
         rows = mel.take(np.arange(seconds * _ROWS_A_SECOND + 2) * _STEP, axis=0, mode="clip")
         level = levels(rows)
         frames = peaks(rows, level)
-        frames = _unit(frames - frames.mean(axis=1, keepdims=True))
+        frames = unit(frames - frames.mean(axis=1, keepdims=True))
 
         def by_second(values: np.ndarray) -> np.ndarray:
             return values[: seconds * _ROWS_A_SECOND].reshape(seconds, _ROWS_A_SECOND, -1)
@@ -94,7 +95,7 @@ class _Texture:
         held = by_second(np.einsum("ij,ij->i", frames[2:], frames[:-2])).mean(axis=(1, 2))
         self._talk = uniform_filter1d(unrest - 12 * held, 3) > _LEAST_TALK
         self._silence = by_second(level).max(axis=(1, 2)) < np.percentile(level, 90) - 40 / MEL_STEP_DB
-        self._notes = _unit(by_second(frames).mean(axis=1))
+        self._notes = unit(by_second(frames).mean(axis=1))
         self._timbre = (
             by_second(rows[:, :84]).reshape(seconds, _ROWS_A_SECOND, 12, 7).mean(axis=(1, 3)) * MEL_STEP_DB
         )
@@ -116,10 +117,6 @@ class _Texture:
             return False
         # A bar has the notes or the timbre of the music around it. A jingle between songs has neither.
         between = slice(min(own.stop, again // PER_SECOND - 1), again // PER_SECOND)
-        kinship = self._notes[between] @ _unit(self._notes[own].sum(axis=0))
+        kinship = self._notes[between] @ unit(self._notes[own].sum(axis=0))
         distance = np.abs(self._timbre[between] - self._timbre[own].mean(axis=0)).mean(axis=1)
         return np.median(kinship) > _LEAST_KINSHIP or np.percentile(distance, 35) < _FURTHEST_TIMBRE_DB
-
-
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)

@@ -18,11 +18,12 @@ VERSION = 2
 RATE = 16_000
 
 MFCC_COUNT = 20
+MFCC_BANDS = 40
 MFCC_HOP = 160
 MFCC_GRID = FrameGrid(SECOND * MFCC_HOP // RATE)
 MFCC_FLOOR = 1e-14
 _MFCC_WINDOW = cosine_window(400, offset=0.54)
-_MFCC_BANK = mel_bank(mel_edges(40, low=0, high=RATE / 2), rate=RATE, size=512)
+_MFCC_BANK = mel_bank(mel_edges(MFCC_BANDS, low=0, high=RATE / 2), rate=RATE, size=512)
 
 MEL_BANDS = 92
 MEL_HOP = 320

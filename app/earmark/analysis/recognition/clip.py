@@ -4,38 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import scipy.fft
 
 from earmark.analysis.features import indexed, published
+from earmark.analysis.features.levels import frame_levels
 from earmark.analysis.threads import spread
 from earmark.model import Span, ticks
 
-MFCC_BANDS = 40
-# (coefficients, bands): takes MFCC back to a smooth spectrum in dB, and transposed, forward again.
-INVERSE_DCT = scipy.fft.dct(np.eye(MFCC_BANDS, dtype=np.float32), norm="ortho")[:, : indexed.MFCC_COUNT].T
 # Just above the dither of a 16-bit file.
 SILENCE_DB = -88.0
 SHORTEST_SECONDS = 0.1
 _WHOLE_UP_TO_SECONDS = 10
 _PIECE_SECONDS = 5
-_NEPERS = np.float32(np.log(10) / 10)
-
-
-def to_power(decibels: np.ndarray) -> np.ndarray:
-    return np.exp(decibels * _NEPERS)
-
-
-def to_decibels(power: np.ndarray) -> np.ndarray:
-    return np.log(power) / _NEPERS
-
-
-def mel_decibels(mel: np.ndarray) -> np.ndarray:
-    return mel * np.float32(indexed.MEL_STEP_DB) + np.float32(indexed.MEL_FLOOR_DB)
-
-
-def frame_levels(mel: np.ndarray) -> np.ndarray:
-    """The level in dB of each frame of (..., frames, bands) index bytes."""
-    return to_decibels(to_power(mel_decibels(mel)) @ np.ones(mel.shape[-1], np.float32))
 
 
 @dataclass(frozen=True, eq=False)

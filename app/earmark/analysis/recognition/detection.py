@@ -12,8 +12,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.analysis.features import indexed, published
+from earmark.analysis.features.levels import mel_decibels
 from earmark.analysis.recognition.classifier import softmax
-from earmark.analysis.recognition.clip import SHORTEST_SECONDS, SILENCE_DB, Clip, mel_decibels, piece_spans
+from earmark.analysis.recognition.clip import SHORTEST_SECONDS, SILENCE_DB, Clip, piece_spans
 from earmark.analysis.recognition.recogniser import Recogniser
 from earmark.analysis.threads import spread
 from earmark.model import Job, Span, ticks

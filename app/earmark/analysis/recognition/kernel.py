@@ -17,6 +17,7 @@ from earmark.analysis.recognition import texture, voice
 from earmark.analysis.recognition.classifier import Classifier, Study, softmax
 from earmark.analysis.recognition.clip import Clip
 from earmark.analysis.recognition.roughen import roughened
+from earmark.analysis.vectors import unit
 from earmark.model import Job
 from earmark.model.paths import resource
 from earmark.model.recognition import Method
@@ -124,7 +125,7 @@ class KernelClassifier(Classifier):
         background = voice.fit_background(frames)
         vectors = voice.supervectors(background, frames)
         voice_centre = vectors.mean(axis=0)
-        vectors = voice.directions(vectors, voice_centre)
+        vectors = unit(vectors - voice_centre)
 
         job.progress(0.4, "Learning textures")
         textures = np.stack([each.texture for each in descriptions])
@@ -165,7 +166,7 @@ class KernelClassifier(Classifier):
         likeness = self._examples.likeness(textures)
         background = Mixture(arrays["weights"], arrays["means"], arrays["variances"])
         vectors = voice.supervectors(background, [each.frames for each in descriptions])
-        vectors = voice.directions(vectors, arrays["voice_centre"].ravel())
+        vectors = unit(vectors - arrays["voice_centre"].ravel())
         outputs = likeness @ arrays["duals"] + vectors @ arrays["voices"].reshape(-1, len(self.classes))
 
         least, distance_cost = arrays["bounds"]

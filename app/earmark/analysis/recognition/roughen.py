@@ -5,14 +5,15 @@ import zlib
 import numpy as np
 
 from earmark.analysis.features import indexed
-from earmark.analysis.recognition.clip import (
+from earmark.analysis.features.levels import (
     INVERSE_DCT,
-    Clip,
     frame_levels,
+    mel_bytes,
     mel_decibels,
     to_decibels,
     to_power,
 )
+from earmark.analysis.recognition.clip import Clip
 
 _SHORTEST_FRAMES = 50
 _CURVE_POINTS = 6
@@ -38,8 +39,7 @@ def roughened(clip: Clip) -> Clip:
         return to_decibels(padded + noise * (noise_share * power.mean() / noise.mean()))
 
     mfcc = through_channel(part.mfcc.astype(np.float32) @ INVERSE_DCT, 2 * pauses) @ INVERSE_DCT.T
-    steps = (through_channel(mel_decibels(part.mel), pauses) - indexed.MEL_FLOOR_DB) / indexed.MEL_STEP_DB
-    return Clip(mfcc, np.clip(np.rint(steps), 0, 255).astype(np.uint8))
+    return Clip(mfcc, mel_bytes(through_channel(mel_decibels(part.mel), pauses)))
 
 
 def _loud_part(clip: Clip, rng: np.random.Generator) -> Clip:

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from earmark.analysis.features.slopes import DIMENSIONS
 from earmark.analysis.recognition.classifier import Classifier, Study
 from earmark.analysis.recognition.clip import Clip
-from earmark.analysis.search.published import DIMENSIONS
 from earmark.analysis.similarity.lsi import LsiSpace, cosines
 from earmark.analysis.similarity.neighbours import n_best_vectors
 from earmark.analysis.similarity.pairs import Pairs

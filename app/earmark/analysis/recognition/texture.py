@@ -10,7 +10,8 @@ import numpy as np
 import scipy.fft
 
 from earmark.analysis.features import indexed
-from earmark.analysis.recognition.clip import INVERSE_DCT, MFCC_BANDS, mel_decibels, to_decibels, to_power
+from earmark.analysis.features.indexed import MFCC_BANDS
+from earmark.analysis.features.levels import INVERSE_DCT, mel_decibels, to_decibels, to_power
 
 # The aspects in their order, and the number of values in each. Aspects count equally, whatever their size.
 ASPECTS = {

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from earmark.analysis.features import indexed
+from earmark.analysis.features.indexed import MFCC_BANDS
+from earmark.analysis.features.slopes import slopes
 from earmark.analysis.mixture import Mixture, fit_mixture
-from earmark.analysis.recognition.clip import MFCC_BANDS
 
 WIDTH = 2 * indexed.MFCC_COUNT
 _COMPONENTS = 128
@@ -19,11 +20,10 @@ def loud_frames(mfcc: np.ndarray) -> np.ndarray:
     """(frames, WIDTH): the loud frames less their mean, which is the microphone's, and its slope."""
     padded = mfcc.take(np.arange(-2, len(mfcc) + 2), axis=0, mode="clip").astype(np.float32)
     levels = padded[2:-2, 0] / np.sqrt(MFCC_BANDS)
-    loud = 2 + np.flatnonzero(levels >= np.sort(levels)[len(levels) * 19 // 20] - _LOUD_WITHIN_DB)
-    slopes = padded[loud + 1] - padded[loud - 1] + 2 * (padded[loud + 2] - padded[loud - 2])
-    frames = padded[loud]
+    loud = np.flatnonzero(levels >= np.sort(levels)[len(levels) * 19 // 20] - _LOUD_WITHIN_DB)
+    frames = padded[2 + loud]
     # Both halves come to a spread of about one.
-    return np.hstack([(frames - frames.mean(axis=0)) / 10, slopes / 30])
+    return np.hstack([(frames - frames.mean(axis=0)) / 10, slopes(padded)[loud] / 3])
 
 
 def fit_background(clips: Sequence[np.ndarray]) -> Mixture:
@@ -46,9 +46,3 @@ def supervectors(background: Mixture, clips: Sequence[np.ndarray]) -> np.ndarray
         sums *= precision
         sums /= np.sqrt(counts + 4)
     return vectors.reshape(len(clips), -1)
-
-
-def directions(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    shifts = vectors - centre
-    shifts /= np.linalg.norm(shifts, axis=1, keepdims=True) + 1e-6
-    return shifts

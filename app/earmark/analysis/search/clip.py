@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from earmark.analysis.features import indexed
+from earmark.analysis.features.levels import mel_power
 from earmark.analysis.threads import serial_blas
 from earmark.model import EarmarkError, LimitError
 
@@ -67,10 +68,6 @@ def clip_from_index(name: str, mfcc: np.ndarray, mel: np.ndarray) -> Clip:
     length, ratio = (stop - first) * hop, indexed.MEL_HOP // indexed.MFCC_HOP
     rows = np.array(mfcc[first * ratio : stop * ratio])
     return Clip(rows, np.array(mel[first:stop]), None, length, first * hop, heard or (0, length))
-
-
-def mel_power(mel: np.ndarray) -> np.ndarray:
-    return 10 ** ((mel.astype(np.float32) * indexed.MEL_STEP_DB + indexed.MEL_FLOOR_DB) / 10)
 
 
 def _audible(power: np.ndarray, hop: float) -> tuple[int, int, tuple[float, float] | None]:

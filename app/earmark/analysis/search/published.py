@@ -8,13 +8,12 @@ import numpy as np
 
 from earmark.analysis import bic
 from earmark.analysis.features import indexed
+from earmark.analysis.features.slopes import DIMENSIONS, bic_features
 from earmark.analysis.search.clip import Clip
 from earmark.analysis.search.values import Hit, Searched
 from earmark.analysis.threads import serial_blas, spread
 from earmark.model import FrameGrid, Job
 
-CEPSTRA = 13
-DIMENSIONS = 2 * CEPSTRA
 STEP = 25
 STEP_GRID = FrameGrid(STEP * indexed.MFCC_GRID.hop)
 # The paper's windows of 1.2, 1.3 and 1.4 s, as shares of its queries' mean length of 1.45 s.
@@ -25,13 +24,6 @@ _PER_SECOND = indexed.MFCC_GRID.per_second
 _CHUNK = 1024
 # Fewer windows than this take less time in NumPy than the compiled kernels take to load.
 _COMPILED_FROM = 1500
-
-
-def bic_features(mfcc: np.ndarray) -> np.ndarray:
-    """(frames, 26): c0 to c12 and their slopes over ±2 frames, with the end frames repeated."""
-    padded = mfcc[:, :CEPSTRA].take(np.arange(-2, len(mfcc) + 2), axis=0, mode="clip").astype(np.float32)
-    slopes = (padded[3:-1] - padded[1:-3] + 2 * (padded[4:] - padded[:-4])) / 10
-    return np.concatenate([padded[2:-2], slopes], axis=1)
 
 
 class BicQuery:

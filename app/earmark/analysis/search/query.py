@@ -9,8 +9,9 @@ import scipy.fft
 
 from earmark.analysis.features import indexed
 from earmark.analysis.features.contrast import BANDS, POOL, WIDTH, contrast, pooled
+from earmark.analysis.features.levels import mel_power
 from earmark.analysis.features.spectra import centred_frames, cosine_window, mel_bank, power_spectra
-from earmark.analysis.search.clip import Clip, mel_power
+from earmark.analysis.search.clip import Clip
 from earmark.analysis.search.learned import learned
 
 FRAME = 1 / indexed.MEL_GRID.per_second

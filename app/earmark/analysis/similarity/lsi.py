@@ -31,10 +31,6 @@ class LsiSpace:
         kept = kept[squares[kept] > _NEGLIGIBLE**2 * squares.max()]
         return cls(clips_by_term.T @ references[:, kept] / squares[kept], references[:, kept])
 
-    def truncated(self, factors: int) -> Self:
-        """The space of the strongest `factors` factors."""
-        return type(self)(self.basis[:, :factors], self.references[:, :factors])
-
     def fold_in(self, vectors: csr_array) -> np.ndarray:
         """(queries, factors) positions of N-best vectors over the references (equation 7)."""
         return _summing_to_one(vectors) @ self.basis

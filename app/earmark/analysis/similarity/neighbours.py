@@ -6,16 +6,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-N_BEST = 3
 # "Most clips": the rest are outliers, and a λ that reached them would call everything alike.
 _SHARE_WITH_NEIGHBOURS = 0.9
 # Rows worked on at once, so that no temporary is as large as the matrix.
 _BLOCK = 256
 
 
-def choose_weight(
-    fit: np.ndarray, penalty: np.ndarray | float, *, n_best: int = N_BEST, own: bool = True
-) -> float:
+def choose_weight(fit: np.ndarray, penalty: np.ndarray | float, *, n_best: int, own: bool = True) -> float:
     """The smallest λ at which nine in ten rows have `n_best` positive ΔBIC values.
 
     With `own`, the columns are the rows' clips in the same order, and the diagonal does not count.
@@ -35,7 +32,7 @@ def choose_weight(
     return max(1.001 * float(np.quantile(needed, _SHARE_WITH_NEIGHBOURS, method="higher")), 0.01)
 
 
-def n_best_vectors(delta_bic: np.ndarray, *, n_best: int = N_BEST, own: bool = True) -> csr_array:
+def n_best_vectors(delta_bic: np.ndarray, *, n_best: int, own: bool = True) -> csr_array:
     """(clips, references): each row's `n_best` largest positive values, and zero for the rest (equation 4).
 
     With `own`, the references are the clips themselves, and each keeps its match with itself as well.
@@ -58,10 +55,3 @@ def n_best_vectors(delta_bic: np.ndarray, *, n_best: int = N_BEST, own: bool = T
 def mutual_similarity(rows: csr_array, columns: csr_array) -> np.ndarray:
     """(rows, columns) dot products of N-best vectors (equation 5)."""
     return (rows @ columns.T).astype(np.float32).toarray()
-
-
-def nearest_others(similarity: np.ndarray) -> np.ndarray:
-    """For each clip, the other that it is most like; -1 where no other's similarity is positive."""
-    others = similarity.copy()
-    np.fill_diagonal(others, -np.inf)
-    return np.where(others.max(axis=1) > 0, others.argmax(axis=1), -1)

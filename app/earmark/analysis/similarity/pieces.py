@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from earmark.analysis import bic
-from earmark.analysis.search.published import bic_features
+from earmark.analysis.features.indexed import MFCC_BANDS
+from earmark.analysis.features.slopes import bic_features
 
 # Deltas reach this many frames to each side.
 _REACH = 2
@@ -14,8 +15,8 @@ _CHUNK = 20_000
 # A point mark stands for this many frames around it.
 _FEWEST_FRAMES = 10
 
-# Frames this far below a piece's loud ones are pauses. c0 is √40 times the bands' mean level in dB.
-_PAUSE_BELOW = 30 * np.sqrt(40)
+# Frames this far below a piece's loud ones are pauses. c0 is √bands times the bands' mean level in dB.
+_PAUSE_BELOW = 30 * np.sqrt(MFCC_BANDS)
 # The frames at which a likeness covariance is shrunk half way.
 _LIKENESS_PRIOR = 100
 

@@ -9,7 +9,8 @@ from earmark.analysis.speakers.auditions import not_speech
 from earmark.analysis.speakers.background import Background
 from earmark.analysis.speakers.boundaries import SHORTEST_TURN, Frames, Labelling, make_turns
 from earmark.analysis.speakers.clips import LONGEST_CLIP, LONGEST_PRINTED_CLIP, group_clip
-from earmark.analysis.speakers.counting import anchored, corrected, with_count, without_strays
+from earmark.analysis.speakers.corrections import corrected
+from earmark.analysis.speakers.counting import anchored, with_count, without_strays
 from earmark.analysis.speakers.groups import Given
 from earmark.analysis.speakers.naming import Lessons, Named, painted
 from earmark.analysis.speakers.network import GRID, hear

@@ -41,7 +41,3 @@ class Background:
 
 def step_likelihoods(mixture: Mixture, frames: np.ndarray) -> np.ndarray:
     return mixture.log_likelihoods(frames).reshape(-1, 2).mean(axis=1)
-
-
-def thinned(steps: np.ndarray, most: int) -> np.ndarray:
-    return steps[:: max(1, -(-len(steps) // most))]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.fft import idct
 
-from earmark.analysis.features.indexed import MFCC_COUNT, MFCC_GRID
+from earmark.analysis.features.indexed import MFCC_GRID
+from earmark.analysis.features.levels import INVERSE_DCT, to_decibels, to_power
 from earmark.analysis.mixture import Mixture
 from earmark.analysis.speakers.background import FRAMES_IN_STEP, Background
 from earmark.analysis.speakers.network import GRID
@@ -23,9 +23,8 @@ _INERTIA, _INERTIA_IN_OVERLAP, _TRUST = 0.05, 0.5, 0.5
 # A voice starts this share of the way up from the pause's level to its own, and at least so many decibels.
 _RISE, _LEAST_RISE = 0.25, 3.0
 _SURE_RATIO = 2.0
-_MEL_BANDS = 40
 # From MFCC back to the bands' decibels, but for the lowest band, which holds rumble.
-_TO_BANDS = idct(np.eye(MFCC_COUNT, dtype=np.float32), n=_MEL_BANDS, norm="ortho")[:, 1:]
+_TO_BANDS = INVERSE_DCT[:, 1:]
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Frames:
     def levels(self, frames: np.ndarray) -> np.ndarray:
         """The decibels of (edges, frames)."""
         bands = (self.mfcc[column].astype(np.float32) @ _TO_BANDS for column in frames.T)
-        return np.stack([10 * np.log10((10 ** (own / 10)).sum(axis=1)) for own in bands], axis=1)
+        return np.stack([to_decibels(to_power(own).sum(axis=1)) for own in bands], axis=1)
 
     def scores(self, labels: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """The log likelihoods of (edges, frames), each row under its own label's model."""

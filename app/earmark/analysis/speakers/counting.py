@@ -1,12 +1,13 @@
-"""Joins, splits and regroups speakers, to meet a number or corrections that the user gives."""
+"""Joins, splits and drops speakers, so that their number comes out right."""
 
 import numpy as np
 
 from earmark.analysis.speakers.paths import NOBODY, runs
-from earmark.analysis.speakers.pieces import Evidence, unit
+from earmark.analysis.speakers.pieces import Evidence
+from earmark.analysis.vectors import unit
 
-_STRETCH = 50
-_CLEARLY = 0.05
+# In steps: enough to tell a voice by.
+STRETCH = 50
 # A speaker keeps this share of their steps through decoding, or at least so many.
 _KEPT_SHARE, _STRAY = 0.7, 375
 
@@ -29,7 +30,7 @@ def _loss(one: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 def with_count(evidence: Evidence, labels: np.ndarray, *, wanted: int, examples: int) -> np.ndarray:
     """With `wanted` speakers, if there is speech enough. Those numbered below `examples` stay apart."""
-    firsts, stops = runs(labels.astype(np.int64) * len(labels) + np.arange(len(labels)) // _STRETCH)
+    firsts, stops = runs(labels.astype(np.int64) * len(labels) + np.arange(len(labels)) // STRETCH)
     owners = labels[firsts]
     spoken = np.flatnonzero(owners != NOBODY)
     if not len(spoken):
@@ -74,28 +75,3 @@ def without_strays(before: np.ndarray, after: np.ndarray, known: np.ndarray, nam
     kept = np.bincount(after[after != NOBODY], minlength=len(had))
     strays = np.flatnonzero(kept < np.minimum(_KEPT_SHARE * had, _STRAY))
     return np.where(np.isin(after, np.setdiff1d(strays[strays >= named], np.unique(known))), NOBODY, after)
-
-
-def corrected(evidence: Evidence, earlier: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """The `earlier` labels under the `known` ones, with turns moved to a corrected speaker they fit better.
-
-    A turn is compared with its own speaker's other turns only, as a model that had learnt it would fit.
-    """
-    labels = np.where(known != NOBODY, known, earlier)
-    firsts, stops = runs(2 * labels + (known != NOBODY))
-    owners = labels[firsts]
-    turns = np.flatnonzero(owners != NOBODY)
-    fixed, homes, lengths = known[firsts[turns]] != NOBODY, owners[turns], (stops - firsts)[turns]
-    if not fixed.any():
-        return labels
-    vectors = np.stack([evidence.vectors(slice(firsts[turn], stops[turn])).sum(axis=0) for turn in turns])
-    taught = np.unique(homes[fixed])
-    for _ in range(3):
-        members = (homes == np.arange(homes.max() + 1)[:, None]).astype(np.float32)
-        sums, rest = members @ vectors, (members @ lengths)[homes] - lengths
-        own = (unit(vectors) * unit(sums[homes] - vectors)).sum(axis=1)
-        fits = np.where(taught == homes[:, None], -1, unit(vectors) @ unit(sums[taught]).T)
-        moves = ~fixed & (np.minimum(rest, 2 * lengths) >= _STRETCH) & (fits.max(axis=1) > own + _CLEARLY)
-        homes[moves] = taught[fits.argmax(axis=1)[moves]]
-    owners[turns] = homes
-    return np.repeat(owners, stops - firsts)

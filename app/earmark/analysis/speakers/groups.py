@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmark.analysis.speakers.background import thinned
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
-from earmark.analysis.speakers.pieces import unit
+from earmark.analysis.vectors import thinned, unit
 
 # The first kind of link: how often one group runs straight on into the other.
 FLOW = 0

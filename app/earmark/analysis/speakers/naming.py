@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 
 from earmark.analysis.features import indexed
-from earmark.analysis.speakers.background import Background, thinned
+from earmark.analysis.speakers.background import Background
 from earmark.analysis.speakers.groups import direction
 from earmark.analysis.speakers.network import GRID, Hearing, hear
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.pieces import Evidence
 from earmark.analysis.speakers.voiceprints import Printer, print_voice
+from earmark.analysis.vectors import thinned
 from earmark.model import Job, Span
 from earmark.model.speakers import stranger_names
 

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from earmark.analysis.features.indexed import MEL_FLOOR_DB, MEL_GRID, MEL_STEP_DB
+from earmark.analysis.features.indexed import MEL_GRID
+from earmark.analysis.features.levels import mel_decibels
 from earmark.analysis.threads import spread
 from earmark.model import FrameGrid, Job
 from earmark.model.paths import resource
@@ -56,7 +57,7 @@ def hear(mel: np.ndarray, job: Job) -> Hearing:
         job.progress(first / steps, "Listening to the voices")
         stop = min(first + _BLOCK, steps)
         frames = np.arange(2 * (first - _CONTEXT), 2 * (stop + _CONTEXT) + 1).clip(0, len(mel) - 1)
-        features, level = network_input(mel[frames] * np.float32(MEL_STEP_DB) + np.float32(MEL_FLOOR_DB))
+        features, level = network_input(mel_decibels(mel[frames]))
         stacked = np.hstack([features[:-1:2], features[1::2], features[2::2]])
         kept = slice(_CONTEXT, -_CONTEXT)
         voice = forward(stacked, weights, "voice") + forward(stacked, weights, "kin")

@@ -10,6 +10,7 @@ from scipy.ndimage import maximum_filter1d, uniform_filter1d
 from earmark.analysis.speakers.network import Hearing
 from earmark.analysis.speakers.paths import best_path, bridged, runs
 from earmark.analysis.speakers.windows import Votes
+from earmark.analysis.vectors import unit
 
 # Steps that are worked on together: ten minutes.
 BLOCK = 15_000
@@ -47,10 +48,6 @@ class Evidence:
 def blocks(steps: int) -> list[slice]:
     edges = np.linspace(0, steps, -(-steps // BLOCK) + 1).astype(int).tolist()
     return [slice(first, stop) for first, stop in pairwise(edges)]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
 
 
 def voice_changes(hearing: Hearing) -> np.ndarray:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from earmark.analysis.speakers.auditions import audition
-from earmark.analysis.speakers.background import Background, thinned
+from earmark.analysis.speakers.background import Background
 from earmark.analysis.speakers.groups import (
     Given,
     Groups,
@@ -26,6 +26,7 @@ from earmark.analysis.speakers.pieces import Evidence, blocks, cut
 from earmark.analysis.speakers.voiceprints import Printer, print_labels, print_likeness
 from earmark.analysis.speakers.windows import Listener
 from earmark.analysis.threads import spread
+from earmark.analysis.vectors import thinned
 from earmark.model import Job
 
 # Cosines at which groups merge, at first and in the end. What follows is added to cosines.

@@ -7,12 +7,13 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from earmark.analysis.mixture import Mixture
-from earmark.analysis.speakers.background import Background, step_likelihoods, thinned
+from earmark.analysis.speakers.background import Background, step_likelihoods
 from earmark.analysis.speakers.groups import direction
 from earmark.analysis.speakers.overlaps import second_voice
 from earmark.analysis.speakers.paths import NOBODY, best_path, steps_by_label
 from earmark.analysis.speakers.pieces import Evidence, blocks
 from earmark.analysis.threads import spread
+from earmark.analysis.vectors import thinned
 from earmark.model import Job
 
 _VOICE_WEIGHT = 2.0

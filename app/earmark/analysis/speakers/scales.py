@@ -8,7 +8,8 @@ import numpy as np
 from earmark.analysis.speakers.background import FRAMES_IN_STEP
 from earmark.analysis.speakers.groups import Groups, piece_sums
 from earmark.analysis.speakers.network import GRID
-from earmark.analysis.speakers.pieces import Evidence, unit
+from earmark.analysis.speakers.pieces import Evidence
+from earmark.analysis.vectors import unit
 
 # How much a voice's vector varies within a piece in most recordings, and the pieces that this counts as.
 _USUAL_SCATTER, _USUAL_PIECES = 0.09, 4

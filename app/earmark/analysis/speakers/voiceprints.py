@@ -12,9 +12,9 @@ from earmark.analysis.speakers.background import FRAMES_IN_STEP
 from earmark.analysis.speakers.groups import Groups, cosines
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY, runs, steps_by_label
-from earmark.analysis.speakers.pieces import unit
 from earmark.analysis.speakers.windows import at_one_level
 from earmark.analysis.threads import spread
+from earmark.analysis.vectors import unit
 from earmark.model import Job, Span
 
 # The model pools over so many frames, and ONNX exports of it differ in what they make of a last part.

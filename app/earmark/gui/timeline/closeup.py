@@ -55,6 +55,7 @@ def _fine_bank() -> np.ndarray:
 
 def decode_tile(recording: "Recording", viewport: Span, columns: int, job: Job) -> Tile:
     from earmark.analysis.features import indexed, spectra
+    from earmark.analysis.features.levels import mel_bytes, to_decibels
 
     ticks_per_sample = SECOND // indexed.RATE
     span = viewport.widen(viewport.length // 4 + 2 * SECOND // min(recording.rate, indexed.RATE))
@@ -73,8 +74,7 @@ def decode_tile(recording: "Recording", viewport: Span, columns: int, job: Job) 
     centres = length + (np.arange(count) + 0.5) * span.length / count / ticks_per_sample
     frames = np.lib.stride_tricks.sliding_window_view(resampled, length)[centres.astype(int) - length // 2]
     power = spectra.band_power(frames, window=spectra.cosine_window(length, offset=0.5), bank=_fine_bank())
-    decibels = 10 * np.log10(np.maximum(power * length / _INDEX_WINDOW, 1e-30))
-    levels = np.clip((decibels - indexed.MEL_FLOOR_DB) / indexed.MEL_STEP_DB, 0, 255).astype(np.uint8)
+    levels = mel_bytes(to_decibels(np.maximum(power * length / _INDEX_WINDOW, 1e-30)))
     return Tile(span, viewport.length / columns, span.samples(recording.rate)[0], samples, levels)
 
 
