@@ -14,9 +14,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.launch import prepare_interpreter
-from earmark.gui.marks.table import MarksTable
 from earmark.gui.playback import devices
 from earmark.gui.project.files import ProjectFiles
+from earmark.gui.table.table import MarksTable
 from earmark.gui.window import MainWindow
 from earmark.model import Span, Status
 from earmark.workflows.project import add_results
@@ -101,7 +101,7 @@ def many_marks(window, folder, recording, count):
     filters = [
         lambda: table.filters.status.setCurrentText("To review"),
         lambda: table.filters.score.setText("0.1"),
-        lambda: table.show_only(recording),
+        lambda: table.filters.recording.choose(recording),
         lambda: table.set_label(marks[0].label),
         table.filters.clear,
     ]

@@ -66,7 +66,7 @@ def in_window(path):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     from PySide6.QtWidgets import QApplication
 
-    from earmark.gui.similarity import Similarity
+    from earmark.gui.similarity.feature import Similarity
     from earmark.gui.window import MainWindow
     from tests.gui.gestures import open_file, settle, wait_until
 

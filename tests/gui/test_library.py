@@ -91,7 +91,7 @@ def test_compare_aligns_query_and_hit_and_plays_one_then_the_other(window, progr
     press(window, "C")
     settle(window)
     panel = window.findChild(ComparePanel)
-    query, heard = panel.strips.comparison.query, panel.strips.comparison.hit
+    query, heard = panel.strips.alignment.query, panel.strips.alignment.hit
     first = query.span.shift(-heard.span.start).samples(16_000)[0]
     assert np.allclose(heard.samples[first:][:24_000], query.samples, atol=1e-3)
     assert not panel.grab().isNull()
@@ -102,4 +102,4 @@ def test_compare_aligns_query_and_hit_and_plays_one_then_the_other(window, progr
     assert loud[-1] - loud[0] == pytest.approx(1.5 + 0.4 + 1, abs=0.05)
 
     window.marks.select([other])
-    assert panel.strips.comparison is None and "no jingle called “unknown”" in panel.caption.text()
+    assert panel.strips.alignment is None and "no jingle called “unknown”" in panel.caption.text()

@@ -45,7 +45,7 @@ def project(window, recording, monkeypatch):
     path = recording.with_name("p.earmark")
     open_file(window, recording)
     window.marks.add([note(1, 2, "mine", recording=str(recording))])
-    monkeypatch.setattr(window.opener, "choose_target", lambda *_: path)
+    monkeypatch.setattr(window.chooser, "choose_target", lambda *_: path)
     press(window, "Ctrl+S")
     return path
 
@@ -116,7 +116,7 @@ def test_a_renamed_recording_is_relinked(window, project, recording, tmp_path, m
     settle(window)
     assert window.marks.condition(str(recording)) is Condition.MISSING
     if by_search:
-        monkeypatch.setattr(window.opener, "choose_folder", lambda _: tmp_path)
+        monkeypatch.setattr(window.chooser, "choose_folder", lambda _: tmp_path)
         take_offer(window, "a.wav is missing")
     else:
         open_file(window, renamed)
@@ -159,7 +159,7 @@ def test_recordings_that_come_with_a_project_join_it(window, project, recording)
 
 def test_an_edit_made_while_a_large_project_is_being_saved_goes_along(window, project, monkeypatch):
     window.marks.project.most_awaited = 0
-    monkeypatch.setattr(window.opener, "choose_target", lambda *_: project.with_name("copy.earmark"))
+    monkeypatch.setattr(window.chooser, "choose_target", lambda *_: project.with_name("copy.earmark"))
     window.commands["project.save_as"].trigger()
     window.marks.add([note(3, 4, "meanwhile")])
     settle(window)

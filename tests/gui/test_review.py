@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from earmark.gui.entry import FloatingEntry
 from earmark.gui.marks import drawing
-from earmark.gui.marks.entry import FloatingEntry
 from earmark.gui.marks.scene import Shapes
 from earmark.gui.marks.tier_lane import TierLane
 from earmark.gui.marks.tiers import TierManager

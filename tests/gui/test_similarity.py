@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
 
-from earmark.gui.similarity import Similarity
+from earmark.gui.similarity.feature import Similarity
 from earmark.gui.similarity.state import JOB, Subject
 from earmark.model import SECOND, Annotation, Span
 from earmark.model.timecode import TimeFormat
@@ -149,8 +149,8 @@ def test_the_matrix_follows_the_recording_the_selection_and_the_marks(window, fe
 
 def test_a_folder_is_compared_and_exported(window, feature, canvas, files, tmp_path, monkeypatch):
     controls = feature.panel.controls
-    monkeypatch.setattr(window.opener, "choose_folder", lambda _: files[0].parent)
-    monkeypatch.setattr(window.opener, "choose_target", lambda *_: tmp_path / "m.npy")
+    monkeypatch.setattr(window.chooser, "choose_folder", lambda _: files[0].parent)
+    monkeypatch.setattr(window.chooser, "choose_target", lambda *_: tmp_path / "m.npy")
     choose(window, controls.subject, Subject.FOLDER.value)
     controls.other.activated.emit(0)
     settle(window)

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import earmark
-from earmark.gui.sounds import Sounds
+from earmark.gui.sounds.feature import Sounds
 from earmark.model import Annotation, Span, Status
 from tests.gui.gestures import open_file, press, settle, wait_until
 from tests.recognition.sounds import CLASSES, write_classes, write_sequence
@@ -86,7 +86,7 @@ def test_a_tier_and_a_folder_of_clips_are_classified_within_the_hint(window, sou
     assert labels(window) == [label for _, label in truth]
     assert window.marks.labels(tier="Notes") == ["?"]
     sounds.panel.settings.hint.setCurrentText("machine")
-    window.opener.choose_folder = lambda _: examples / "machine/clock"
+    window.chooser.choose_folder = lambda _: examples / "machine/clock"
     do(window, "clips")
     (mark,) = window.marks.marks(str(examples / "machine/clock/0.wav"))
     assert (mark.label, mark.details["second"]) == CLASSES[:2]
@@ -97,7 +97,7 @@ def test_the_project_keeps_the_model_and_undo_takes_it_back(window, sounds, exam
     earmark.write_marks([], tmp_path / "one.earmark")
     earmark.write_marks([], tmp_path / "two.earmark")
     open_file(window, tmp_path / "one.earmark")
-    window.opener.choose_folder = lambda _: examples
+    window.chooser.choose_folder = lambda _: examples
     sounds.panel.settings.method.setCurrentText("ΔBIC with LSI")
     do(window, "train_folder")
     window.marks.undo()
@@ -107,7 +107,7 @@ def test_the_project_keeps_the_model_and_undo_takes_it_back(window, sounds, exam
         open_file(window, tmp_path / f"{name}.earmark")
         settle(window)
         assert window.commands["sounds.save"].isEnabled() == has_model
-    window.opener.choose_target = lambda *_: tmp_path / "kept.earmodel"
+    window.chooser.choose_target = lambda *_: tmp_path / "kept.earmodel"
     do(window, "save")
     assert str(earmark.load_model(tmp_path / "kept.earmodel").method) == "lsi N=3"
 
@@ -135,7 +135,7 @@ def test_a_cell_of_the_confusion_matrix_plays_its_clips(window, sounds, sound, t
     wait_until(lambda: sound.streams and not window.player.playing)
     played = sound.streams[-1].samples
     assert abs(played).max() == pytest.approx(abs(make_sound("nature/rain", 9, 0.5)).max(), rel=0.3)
-    window.opener.choose_target = lambda *_: tmp_path / "results.csv"
+    window.chooser.choose_target = lambda *_: tmp_path / "results.csv"
     dialog.export_button.click()
     settle(window)
     assert len(earmark.read_marks(tmp_path / "results.csv")) == 9

@@ -171,7 +171,7 @@ def test_runs_compare_with_each_other_and_with_a_reference(window, speakers, tru
     assert (comparer.reference, comparer.lane.isVisible()) == ("Speakers (run 1)", True)
     assert comparer.outcome.scores.der == pytest.approx(1 / 3, abs=0.08)
     earmark.write_marks(truth, reference := tmp_path / "truth.csv")
-    monkeypatch.setattr(window.opener, "choose_files", lambda *_: [reference])
+    monkeypatch.setattr(window.chooser, "choose_files", lambda *_: [reference])
     do(window, "reference")
     expected = earmark.evaluate(reference, speakers.cast.turns())
     assert speakers.panel.compare.figures.item(0, 1).text() == f"{expected.der:.1%}"

@@ -1,6 +1,6 @@
 import pytest
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.marks import MarkStore
 
 
 @pytest.fixture

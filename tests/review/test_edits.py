@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.marks import MarkStore
 from earmark.model import Jingle, Span, Status, Tier, ticks
 from earmark.storage.project import Project, Rule
 from tests.review.making import A, B, hit, note, places, rows

@@ -5,10 +5,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit
 
-from earmark.gui.marks.listing import Listing
-from earmark.gui.marks.review import AcceptAbove
-from earmark.gui.marks.store import MarkStore
-from earmark.gui.marks.table import Detail, MarksTable
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.table.accept_above import AcceptAbove
+from earmark.gui.table.listing import Listing
+from earmark.gui.table.model import Detail
+from earmark.gui.table.table import MarksTable
 from earmark.model import Status, ticks
 from earmark.model.timecode import TimeFormat
 from tests.review.making import A, B, hit, many_hits, note
@@ -66,7 +67,7 @@ def test_filters_and_the_count_left(table, store):
     table.filters.score.setText("0,9")
     assert cells(table, "score") == ["0.90"]
     table.filters.clear()
-    table.show_only(B)
+    table.filters.recording.choose(B)
     assert cells(table, "recording") == ["b"]
     table.filters.clear()
     table.set_label("jingle 9")

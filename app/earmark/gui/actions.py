@@ -1,7 +1,7 @@
 """The one table of actions, which feeds menus, toolbar, buttons and the shortcut sheet."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractScrollArea,
     QMainWindow,
     QMenu,
     QPushButton,
@@ -109,16 +110,22 @@ class Commands(QObject):
         return self._menus[path]
 
     def context_menu(self, action_ids: Iterable[str]) -> QMenu:
-        """A menu to pop up once, with a line between actions from different menus."""
+        """A menu to pop up once, with a line for each empty id and between actions from different menus."""
         self.refresh()
         menu = QMenu(self._window, toolTipsVisible=True)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for _, rows in groupby(
-            map(self._table.__getitem__, action_ids), lambda row: row[0].menu.split("/")[0]
-        ):
-            menu.addSeparator()
-            menu.addActions([entry for _, entry in rows])
+        for home, ids in groupby(action_ids, lambda each: each and self._table[each][0].menu.split("/")[0]):
+            if home:
+                menu.addSeparator()
+                menu.addActions(list(map(self.__getitem__, ids)))
         return menu
+
+    def offer_menu(self, view: QAbstractScrollArea, action_ids: Sequence[str]) -> None:
+        """Give a list these actions as its context menu."""
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(
+            lambda at: self.context_menu(action_ids).popup(view.viewport().mapToGlobal(at))
+        )
 
     def refresh(self) -> None:
         """Read every action's `enabled` and `checked` again."""

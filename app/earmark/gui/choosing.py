@@ -3,16 +3,15 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.marks import MarkStore
 from earmark.model import EarmarkError
 
 
-class Chooser(QObject):
+class Chooser:
     def __init__(self, window: QWidget, settings: QSettings, store: MarkStore) -> None:
-        super().__init__(window)
         self._window = window
         self._settings = settings
         self._store = store

@@ -1,5 +1,7 @@
 """Where the keyboard is, and which keys the focused control keeps for itself."""
 
+from collections.abc import Callable, Mapping
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
@@ -61,6 +63,28 @@ class ControlsKeepKeys(QObject):
             event.accept()
             return True
         return False
+
+
+class OwnKeys(QObject):
+    """While `widget` itself has the focus, these keys act on it, although they are window-wide shortcuts."""
+
+    def __init__(self, widget: QWidget, keys: Mapping[Qt.Key, Callable[[], object]]) -> None:
+        super().__init__(widget)
+        self._keys: dict[int, Callable[[], object]] = {key.value: run for key, run in keys.items()}
+        if _Key.Key_Return in keys:
+            self._keys[_Key.Key_Enter.value] = keys[_Key.Key_Return]
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
+            return False
+        # A cell's editor passes on the keys that it does not use.
+        if not (run := self._keys.get(event.key())) or QApplication.focusWidget() is not watched:
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            run()
+        event.accept()
+        return True
 
 
 def _entrance(area: QWidget) -> QWidget | None:

@@ -1,17 +1,15 @@
 """Opens whatever the user chooses, drops or names, and keeps the open recording in step with the project."""
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, unquote_to_bytes
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, Signal
 
-from earmark.gui.choosing import Chooser
 from earmark.gui.intake import Handler, Intake, in_slices, sort_paths
+from earmark.gui.recent import MOST_RECENT
 from earmark.model import EarmarkError, Job, Source
 from earmark.model.paths import PathLike, absolute
 from earmark.model.wording import counted
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 OPEN_KEY = "open"
-_MOST_RECENT = 10
 
 
 @dataclass
@@ -41,13 +38,14 @@ def _open(source: Source, job: Job) -> "Recording":
     return open_recording(source, job)
 
 
-class Opener(Chooser):
+class Opener(QObject):
     # With the path of each recording that the user opens by itself, as opposed to moving through the list.
     opened_file = Signal(object)
     failed = Signal(object, str)
 
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window, window.settings, window.marks)
+        super().__init__(window)
+        self._store, self._recent = window.marks, window.recent
         self._view, self._jobs, self._messages = window.view, window.jobs, window.messages
         self._handlers: list[Handler] = []
         self._opening: _Opening | None = None
@@ -55,19 +53,6 @@ class Opener(Chooser):
         self._store.relinked.connect(self._follow_relink)
         self._store.recordings_changed.connect(self._follow_project)
         self._store.opened.connect(self.close_recording)
-
-    @property
-    def recent(self) -> list[Path]:
-        saved = str(self._settings.value("recent", "")).split()
-        return [Path(os.fsdecode(unquote_to_bytes(path))) for path in saved]
-
-    def remember(self, path: Path) -> None:
-        # Quoted, since Qt's strings cannot hold the names in old archives that are not UTF-8.
-        paths = dict.fromkeys(quote(os.fsencode(each)) for each in [absolute(path), *self.recent])
-        self._settings.setValue("recent", " ".join(list(paths)[:_MOST_RECENT]))
-
-    def forget_recent(self) -> None:
-        self._settings.remove("recent")
 
     def add_handler(
         self,
@@ -165,8 +150,8 @@ class Opener(Chooser):
         if intake.sources and self._store.recording(str(intake.sources[-1].path)):
             added = f"Added {counted(len(intake.sources), 'recording')}."
             self._store.when_saved(partial(self._messages.info, added))
-            for path in intake.given[:_MOST_RECENT][::-1]:
-                self.remember(path)
+            for path in intake.given[:MOST_RECENT][::-1]:
+                self._recent.add(path)
         self._hand_over(intake, first=False)
 
     def _hand_over(self, intake: Intake, *, first: bool) -> None:
@@ -178,7 +163,7 @@ class Opener(Chooser):
                 self._messages.report(error)
 
     def _announce_file(self, intake: Intake) -> None:
-        self.remember(intake.given[0])
+        self._recent.add(intake.given[0])
         self.opened_file.emit(intake.given[0])
         self._hand_over(intake, first=False)
 

@@ -14,8 +14,6 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QToolButton,
-    QTreeWidget,
-    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -144,8 +142,3 @@ class Advanced(QWidget):
         opening = self._body.isHidden()
         self._body.setVisible(opening)
         self.toggle.setIcon(icon("mdi6.chevron-down" if opening else "mdi6.chevron-right", "muted"))
-
-
-def edit_cell(tree: QTreeWidget, item: QTreeWidgetItem, heading: int) -> None:
-    """Unlike `editItem`, it does not complain if the cell is being edited already."""
-    tree.edit(tree.indexFromItem(item, heading), QTreeWidget.EditTrigger.AllEditTriggers, None)  # type: ignore[call-overload]

@@ -11,14 +11,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QWidget
 
 from earmark.gui import features
 from earmark.gui.actions import Action, Commands
+from earmark.gui.choosing import Chooser
 from earmark.gui.jobs import Jobs
-from earmark.gui.marks.store import MarkStore
 from earmark.gui.messages import Messages
 from earmark.gui.opening import Opener
 from earmark.gui.parts import Part, Parts
 from earmark.gui.playback.player import CONTEXT, Player
+from earmark.gui.recent import Recent
 from earmark.gui.search.finder import Finder
 from earmark.gui.status import StatusBar
+from earmark.gui.store.marks import MarkStore
 from earmark.gui.theme import Theme
 from earmark.gui.timeline.timeline import Timeline
 from earmark.gui.toolbar import Toolbar
@@ -49,6 +51,8 @@ class MainWindow(QMainWindow):
         self.messages = Messages(self)
         self.commands = Commands(self)
         self.marks = MarkStore(self)
+        self.chooser = Chooser(self, self.settings, self.marks)
+        self.recent = Recent(self.settings)
         self.opener = Opener(self)
         self.player = Player(self.view, self.settings, self.opener.source_of, self)
         self.timeline = Timeline(self.view, self.theme, self.jobs, self.commands)

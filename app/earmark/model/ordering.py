@@ -1,7 +1,7 @@
 """The order in which people expect names."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import repeat
 
 
@@ -17,3 +17,8 @@ def natural_keys(texts: Sequence[str]) -> list[str]:
 
 def natural_order(texts: Sequence[str]) -> list[int]:
     return sorted(range(len(texts)), key=natural_keys(texts).__getitem__)
+
+
+def naturally_sorted(texts: Iterable[str]) -> list[str]:
+    given = list(texts)
+    return list(map(given.__getitem__, natural_order(given)))

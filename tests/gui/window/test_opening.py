@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
-from earmark.gui.shell.files import TrackDialog
+from earmark.gui.shell.tracks import TrackDialog
 from earmark.model import Annotation, Source, Span, ticks
 from earmark.workflows import recordings
 from earmark.workflows.project import add_results
@@ -68,7 +68,7 @@ def test_a_bad_file_gets_a_message_and_changes_nothing(opened, show, tmp_path, c
     open_file(opened, bad)
     assert str(bad) in opened.messages.banners[-1].text
     assert cause in opened.messages.banners[-1].text
-    assert (opened.view.source.path, names(opened), opened.opener.recent) == (show, ["show.wav"], [show])
+    assert (opened.view.source.path, names(opened), opened.recent.paths) == (show, ["show.wav"], [show])
     assert opened.view.selection
 
 
@@ -200,4 +200,4 @@ def test_any_name_opens_and_comes_back_from_the_recent_files(sound, new_window, 
     first.grab()
     assert first.view.source.path == path
     first.close()
-    assert new_window().opener.recent == [path]
+    assert new_window().recent.paths == [path]

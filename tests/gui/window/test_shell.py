@@ -117,7 +117,7 @@ def test_layout_and_preferences_are_remembered(sound, new_window, show):
         first.commands[action].trigger()
     first.close()
     second = new_window()
-    assert (second.theme.colours, second.player.volume, second.opener.recent) == (LIGHT, 0.9, [show])
+    assert (second.theme.colours, second.player.volume, second.recent.paths) == (LIGHT, 0.9, [show])
     assert second.parts.docks["Recordings"].isHidden()
     assert second.timeline.spectrogram.isHidden()
     second.commands["layout.reset"].trigger()

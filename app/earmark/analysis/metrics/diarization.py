@@ -13,7 +13,7 @@ from scipy.optimize import linear_sum_assignment
 from earmark.analysis.metrics.detection import Detection, pair_up
 from earmark.analysis.speakers.paths import runs
 from earmark.model import SECOND, Annotation, LimitError, Span
-from earmark.model.ordering import natural_order
+from earmark.model.ordering import naturally_sorted
 
 MOST_LABELS = 2000
 MISSED, FALSE_ALARM, CONFUSED = "missed", "false alarm", "confused"
@@ -93,8 +93,7 @@ class TurnScores:
 
     def table(self) -> tuple[list[str | None], list[str | None], list[list[float]]]:
         """The confusion matrix: reference labels, result labels and seconds, with pairs in line."""
-        names = sorted({row for row, _ in self.confusion if row is not None})
-        rows = [names[place] for place in natural_order(names)]
+        rows = naturally_sorted(sorted({row for row, _ in self.confusion if row is not None}))
         homes: dict[str, int] = {}
         for (row, column), _ in self.confusion.most_common():
             if column is not None:

@@ -1,86 +1,41 @@
 """The compare view: the selected hit under its query, aligned, to be heard one after the other."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
-
 from earmark.gui.actions import Action
-from earmark.gui.playback.pieces import Excerpt, Piece
-from earmark.model import Annotation, EarmarkError, Jingle
+from earmark.gui.compare.feature import HitComparer
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
-_PAUSE_SECONDS = 0.4
-
-
-class Comparer(QObject):
-    """`pieces` are what it last gave the player."""
-
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self.pieces: list[Piece] = []
-        self._window = window
-        self.part = window.add_dock("Compare", self._build)
-
-    def pair(self) -> tuple[Annotation, Jingle]:
-        """The selected mark and the jingle that it is named after."""
-        if not (hit := self._window.marks.current):
-            raise EarmarkError("Select a hit to see and hear it beside its query.")
-        if not (jingle := self._window.marks.jingle(hit.label)):
-            raise EarmarkError(f"The library has no jingle called “{hit.label}” to compare this mark with.")
-        return hit, jingle
-
-    def play(self, *, query: bool = True, hit: bool = True) -> None:
-        mark, jingle = self.pair()
-        pieces: list[Piece] = [jingle, _PAUSE_SECONDS, Excerpt(mark.recording, mark.span)]
-        self.part.show()
-        pieces = pieces if query and hit else pieces[:1] if query else pieces[2:]
-        self._window.player.play(*pieces)
-        self.pieces = pieces
-
-    def _build(self) -> QWidget:
-        from earmark.gui.compare.panel import ComparePanel
-
-        return ComparePanel(self._window, self)
-
 
 def install(window: "MainWindow") -> None:
-    comparer = Comparer(window)
-    for name, text, keys, tip, run in (
-        (
-            "play",
-            "&Compare with Query",
-            ("C",),
-            "Play the query and then the selected hit, and show them aligned.",
-            comparer.play,
+    comparer = HitComparer(window)
+    play = partial(
+        Action, menu="Play", group="compare", icon="mdi6.play", enabled=lambda: window.marks.selected
+    )
+    window.commands.add(
+        play(
+            id="compare.play",
+            text="&Compare with Query",
+            keys=("C",),
+            icon="mdi6.compare",
+            tip="Play the query and then the selected hit, and show them aligned.",
+            run=comparer.play,
         ),
-        (
-            "query",
-            "Play &Query",
-            ("Q",),
-            "Play the jingle that the selected hit matches.",
-            lambda: comparer.play(hit=False),
+        play(
+            id="compare.query",
+            text="Play &Query",
+            keys=("Q",),
+            tip="Play the jingle that the selected hit matches.",
+            run=lambda: comparer.play(hit=False),
         ),
-        (
-            "hit",
-            "Play &Hit Alone",
-            ("H",),
-            "Play the selected hit with nothing around it.",
-            lambda: comparer.play(query=False),
+        play(
+            id="compare.hit",
+            text="Play &Hit Alone",
+            keys=("H",),
+            tip="Play the selected hit with nothing around it.",
+            run=lambda: comparer.play(query=False),
         ),
-    ):
-        window.commands.add(
-            Action(
-                id=f"compare.{name}",
-                text=text,
-                menu="Play",
-                group="compare",
-                keys=keys,
-                icon="mdi6.compare" if name == "play" else "mdi6.play",
-                tip=tip,
-                run=run,
-                enabled=lambda: window.marks.selected,
-            )
-        )
+    )

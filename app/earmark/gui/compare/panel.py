@@ -12,21 +12,21 @@ from earmark.gui.widgets import column, described, label, panel, row
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, ticks
 
 if TYPE_CHECKING:
-    from earmark.gui.compare import Comparer
+    from earmark.gui.compare.feature import HitComparer
     from earmark.gui.window import MainWindow
-    from earmark.workflows.search.alignment import Comparison
+    from earmark.workflows.search.alignment import Alignment
 
 _KEY = "compare"
 
 
-def _compare(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> "Comparison":
-    from earmark.workflows.search.alignment import compare
+def _align(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> "Alignment":
+    from earmark.workflows.search.alignment import align
 
-    return compare(hit, jingle, source, job)
+    return align(hit, jingle, source, job)
 
 
 class ComparePanel(QWidget):
-    def __init__(self, window: "MainWindow", comparer: "Comparer") -> None:
+    def __init__(self, window: "MainWindow", comparer: "HitComparer") -> None:
         super().__init__()
         self._window, self._comparer, self._store = window, comparer, window.marks
         self._shown: tuple[Annotation, Jingle] | None = None
@@ -68,19 +68,19 @@ class ComparePanel(QWidget):
         if self._shown and _place(*self._shown) == _place(hit, jingle):
             return
         self._shown = hit, jingle
-        self.strips.set_comparison(None, hit.span)
+        self.strips.set_alignment(None, hit.span)
         self._window.jobs.start(
             _KEY,
             "Comparing",
-            partial(_compare, hit, jingle, self._window.opener.source_of(hit.recording)),
-            on_done=lambda comparison: self.strips.set_comparison(comparison, hit.span),
+            partial(_align, hit, jingle, self._window.opener.source_of(hit.recording)),
+            on_done=lambda alignment: self.strips.set_alignment(alignment, hit.span),
             on_failed=self._fail,
             quiet=True,
         )
 
     def _fail(self, error: Exception) -> None:
         self._shown = None
-        self.strips.set_comparison(None, Span(0, 0))
+        self.strips.set_alignment(None, Span(0, 0))
         self.caption.setText(str(error))
         if not isinstance(error, EarmarkError):
             raise error
@@ -98,14 +98,14 @@ class ComparePanel(QWidget):
         self.strips.set_playhead(None)
 
     def _move_playhead(self) -> None:
-        position, pieces, comparison = (
+        position, pieces, alignment = (
             self._window.player.position,
             self._comparer.pieces,
-            self.strips.comparison,
+            self.strips.alignment,
         )
         piece = pieces[position[0]] if position and position[0] < len(pieces) else None
-        if position and comparison and isinstance(piece, Jingle):
-            span = comparison.query.span
+        if position and alignment and isinstance(piece, Jingle):
+            span = alignment.query.span
             self.strips.set_playhead(
                 (0, span.start + position[1] * span.length // ticks(piece.length_seconds))
             )

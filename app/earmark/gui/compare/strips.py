@@ -4,16 +4,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from earmark.gui.picture import KeptPicture
 from earmark.gui.theme import Theme
 from earmark.gui.timeline.drawing import draw_columns, extremes, indexed_image
 from earmark.gui.timeline.spectrogram import colour_table, loud_level
 from earmark.model import Span
 
 if TYPE_CHECKING:
-    from earmark.workflows.search.alignment import Comparison, Side
+    from earmark.workflows.search.alignment import Alignment, Side
 
 _NAMES_WIDTH = 56
 _WAVEFORM_SHARE = 0.28
@@ -27,17 +28,17 @@ class Strips(QWidget):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__()
-        self.comparison: Comparison | None = None
+        self.alignment: Alignment | None = None
         self.playhead: tuple[int, int] | None = None
         self._theme = theme
         self._edges = Span(0, 0)
-        self._picture: QPixmap | None = None
+        self._picture = KeptPicture(self, self._draw)
         self.setMinimumHeight(110)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         theme.changed.connect(self._redraw)
 
-    def set_comparison(self, comparison: "Comparison | None", edges: Span) -> None:
-        self.comparison, self._edges = comparison, edges
+    def set_alignment(self, alignment: "Alignment | None", edges: Span) -> None:
+        self.alignment, self._edges = alignment, edges
         self._redraw()
 
     def set_playhead(self, playhead: tuple[int, int] | None) -> None:
@@ -47,31 +48,24 @@ class Strips(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ratio = self.devicePixelRatioF()
-        if self._picture is None or self._picture.size() != self.size() * ratio:
-            self._picture = QPixmap(self.size() * ratio)
-            self._picture.setDevicePixelRatio(ratio)
-            self._picture.fill(QColor(self._theme.colours.panel))
-            with QPainter(self._picture) as painter:
-                self._draw(painter)
+        picture = self._picture.current(QColor(self._theme.colours.panel))
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
-            if self.playhead and self.comparison:
+            painter.drawPixmap(0, 0, picture)
+            if self.playhead and self.alignment:
                 strip = self._strip(self.playhead[0])
                 line = QRectF(self._x(self.playhead[1]), strip.top(), 1.5, strip.height())
                 painter.fillRect(line & strip, QColor(self._theme.colours.playhead))
 
     def _redraw(self) -> None:
-        self._picture = None
-        self.update()
+        self._picture.spoil()
 
     def _strip(self, number: int) -> QRectF:
         height = (self.height() - _GAP) / 2
         return QRectF(_NAMES_WIDTH, number * (height + _GAP), self.width() - _NAMES_WIDTH, height)
 
     def _x(self, tick: int) -> float:
-        assert self.comparison
-        window = self.comparison.window
+        assert self.alignment
+        window = self.alignment.window
         share = min(max((tick - window.start) / max(1, window.length), -1), 2)
         return _NAMES_WIDTH + share * (self.width() - _NAMES_WIDTH)
 
@@ -81,14 +75,13 @@ class Strips(QWidget):
             strip = self._strip(number)
             painter.fillRect(strip, QColor(colours.canvas))
             painter.setPen(QColor(colours.muted))
-            painter.setFont(self.font())
             painter.drawText(
                 QRectF(2, strip.top(), _NAMES_WIDTH, strip.height()), Qt.AlignmentFlag.AlignVCenter, name
             )
-        if not self.comparison:
+        if not self.alignment:
             return
         painter.setClipRect(self._strip(0) | self._strip(1))
-        for number, side in enumerate((self.comparison.query, self.comparison.hit)):
+        for number, side in enumerate((self.alignment.query, self.alignment.hit)):
             if len(side.mel):
                 self._draw_side(painter, self._strip(number), side)
         painter.setPen(QPen(QColor(colours.selection), 1, Qt.PenStyle.DashLine))

@@ -154,13 +154,13 @@ class ExportDialog(QDialog):
         self.accept()
 
     def _choose_target(self, chosen: Format) -> Path | None:
-        opener, names = self._window.opener, self._names()
+        chooser, names = self._window.chooser, self._names()
         if not chosen.suffixes:
-            return opener.choose_folder("Choose a Folder for the Clips")
+            return chooser.choose_folder("Choose a Folder for the Clips")
         stem = Path(names[0]).stem if len(names) == 1 else "marks"
         stem += " marked" if chosen.name == "wav" and len(names) == 1 else ""
         patterns = " ".join(f"*{suffix}" for suffix in chosen.suffixes)
-        return opener.choose_target(
+        return chooser.choose_target(
             f"Export {chosen.title}", stem + chosen.suffixes[0], f"{chosen.title} ({patterns})"
         )
 

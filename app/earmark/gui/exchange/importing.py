@@ -68,7 +68,7 @@ class Importer(QObject):
         window.view.recording_changed.connect(self._look_for_cues)
 
     def choose(self, tier: str = "") -> None:
-        for path in self._window.opener.choose_files("Import Marks", _FILTER):
+        for path in self._window.chooser.choose_files("Import Marks", _FILTER):
             self.open(path, tier)
 
     def open(self, path: Path, tier: str = "") -> None:

@@ -3,12 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent, QPixmap
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
-    QMenu,
     QStackedLayout,
     QTreeWidget,
     QTreeWidgetItem,
@@ -16,9 +15,11 @@ from PySide6.QtWidgets import (
 )
 
 from earmark.gui.actions import Commands
+from earmark.gui.focus import OwnKeys
 from earmark.gui.library.shelf import Shelf
-from earmark.gui.widgets import column, described, edit_cell, hint, row, tooltip
-from earmark.model import Status
+from earmark.gui.lists import RIGHT, edit_cell, swatch
+from earmark.gui.widgets import column, described, hint, row, tooltip
+from earmark.model.ordering import naturally_sorted
 from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
 
@@ -30,7 +31,6 @@ _NAME = Qt.ItemDataRole.UserRole
 _KEYS = {
     Qt.Key.Key_Space: "library.play",
     Qt.Key.Key_Return: "library.find",
-    Qt.Key.Key_Enter: "library.find",
     Qt.Key.Key_F2: "library.rename",
     Qt.Key.Key_Delete: "library.remove",
 }
@@ -40,51 +40,23 @@ _MENU = ("play", "find", "rename", "remove", "", "add_selection", "add_files", "
 class JingleList(QTreeWidget):
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        self._commands = commands
         self.setColumnCount(3)
         self.setHeaderLabels(["Name", "Length", "Hits"])
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.header().setStretchLastSection(False)
         self.header().setMinimumSectionSize(24)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.customContextMenuRequested.connect(self._show_menu)
+        OwnKeys(self, {key: commands[action].trigger for key, action in _KEYS.items()})
+        commands.offer_menu(self, [name and f"library.{name}" for name in _MENU])
         self.itemDoubleClicked.connect(commands["library.play"].trigger)
 
     @property
     def editing(self) -> bool:
         return self.state() == QAbstractItemView.State.EditingState
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and self._action_for(event):
-            event.accept()
-            return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if action := self._action_for(event):
-            self._commands[action].trigger()
-        else:
-            super().keyPressEvent(event)
-
-    def _action_for(self, event: QEvent) -> str | None:
-        if not isinstance(event, QKeyEvent) or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
-            return None
-        return _KEYS.get(event.key()) if self.hasFocus() and not self.editing else None  # type: ignore[call-overload]
-
-    def _show_menu(self, at: QPoint) -> None:
-        menu = QMenu(self, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for name in _MENU:
-            if name:
-                menu.addAction(self._commands[f"library.{name}"])
-            else:
-                menu.addSeparator()
-        menu.popup(self.viewport().mapToGlobal(at))
 
 
 class LibraryPanel(QWidget):
@@ -142,13 +114,14 @@ class LibraryPanel(QWidget):
     def _fill(self) -> None:
         chosen = set(self._shelf.chosen)
         self.list.clear()
-        for jingle in sorted(self._store.jingles(), key=lambda jingle: jingle.name.casefold()):
+        jingles = {jingle.name: jingle for jingle in self._store.jingles()}
+        for jingle in map(jingles.__getitem__, naturally_sorted(jingles)):
             item = QTreeWidgetItem(self.list, [jingle.name, f"{jingle.length_seconds:.1f} s"])
             item.setData(0, _NAME, jingle.name)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setToolTip(0, tooltip(jingle.name))
             for figures in (1, 2):
-                item.setTextAlignment(figures, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                item.setTextAlignment(figures, RIGHT)
             if jingle.name in chosen:
                 item.setSelected(True)
         self._pages.setCurrentIndex(int(self.list.topLevelItemCount() > 0))
@@ -165,15 +138,11 @@ class LibraryPanel(QWidget):
             return
         store = self._store
         for name, item in self._items().items():
-            hits = store.count(tier=JINGLES_TIER, label=name) - store.count(
-                tier=JINGLES_TIER, label=name, status=Status.REJECTED
-            )
+            hits = store.count(tier=JINGLES_TIER, label=name, rejected=False)
             item.setText(2, f"{hits:,}" if hits else "")
             item.setToolTip(2, counted(hits, "hit"))
             item.setForeground(1, QColor(self._window.theme.colours.muted))
-            swatch = QPixmap(10, 10)
-            swatch.fill(QColor(store.colour(JINGLES_TIER, name)))
-            item.setIcon(0, QIcon(swatch))
+            item.setIcon(0, swatch(store.colour(JINGLES_TIER, name)))
 
     def _report_choice(self) -> None:
         self._shelf.choose([name for name, item in self._items().items() if item.isSelected()])

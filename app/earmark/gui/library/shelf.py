@@ -70,14 +70,14 @@ class Shelf(QObject):
         self._start("Keeping the selection", partial(_cut, recording, span), self._keep_and_name)
 
     def add_files(self) -> None:
-        if paths := self._window.opener.choose_files("Add Jingles from Sound Files or Libraries"):
+        if paths := self._window.chooser.choose_files("Add Jingles from Sound Files or Libraries"):
             self.add_paths(paths)
 
     def add_paths(self, paths: list[Path]) -> None:
         self._start("Reading jingles", partial(_load, paths), self._keep)
 
     def share(self) -> None:
-        if path := self._window.opener.choose_target("Export Jingle Library", "library.jingles", _LIBRARIES):
+        if path := self._window.chooser.choose_target("Export Jingle Library", "library.jingles", _LIBRARIES):
             work = partial(_save, self._store.jingles(), path)
             self._window.jobs.start(
                 f"export {path}", f"Writing {path.name}", work, on_done=self._window.messages.info

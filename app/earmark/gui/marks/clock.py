@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint
 
 from earmark.gui.actions import Action
-from earmark.gui.marks.entry import FloatingEntry
+from earmark.gui.entry import FloatingEntry
 from earmark.model import UsageError
 from earmark.model.timecode import TimeFormat, format_time, parse_time
 

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 CONTEXT_MENU = (
-    ("marks.play", "marks.accept", "marks.reject", "marks.reopen"),
-    ("marks.relabel", "marks.comment", "marks.to_tier", "marks.select_time"),
-    ("marks.split", "marks.merge", "marks.delete"),
+    *("marks.play", "marks.accept", "marks.reject", "marks.reopen", ""),
+    *("marks.relabel", "marks.comment", "marks.to_tier", "marks.select_time", ""),
+    *("marks.split", "marks.merge", "marks.delete"),
 )
 
 # Each row: id, text, keys, icon, tooltip, what it runs, and when it may.

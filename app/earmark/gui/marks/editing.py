@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPoint
 
-from earmark.gui.marks.entry import FloatingEntry, complete_labels
+from earmark.gui.entry import FloatingEntry, complete_labels
 from earmark.gui.marks.lanes import MarkLanes
 from earmark.gui.marks.tier_lane import TierLane
 from earmark.model import SECOND, Annotation, Span, Status

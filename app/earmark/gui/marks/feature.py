@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QWidget
 
 from earmark.gui.marks import clock, commands
 from earmark.gui.marks.editing import Editing
 from earmark.gui.marks.lanes import MarkLanes
 from earmark.gui.marks.navigation import Navigation
-from earmark.gui.marks.table import MarksTable
+from earmark.gui.table.table import MarksTable
 from earmark.gui.widgets import choice, panel, row
 from earmark.model import Annotation
 
@@ -62,12 +62,7 @@ class MarksFeature(QObject):
         self._window.go_to(mark.recording, mark.span, play=play)
 
     def _show_menu(self, at: QPoint) -> None:
-        menu = QMenu(self._window, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for group in commands.CONTEXT_MENU:
-            menu.addSeparator()
-            menu.addActions([self._window.commands[name] for name in group])
-        menu.popup(at)
+        self._window.commands.context_menu(commands.CONTEXT_MENU).popup(at)
 
     def _name_history(self) -> None:
         table, store = self._window.commands, self._store

@@ -6,8 +6,8 @@ from PySide6.QtGui import QPainter
 
 from earmark.gui.marks import drawing
 from earmark.gui.marks.scene import Scene, Shapes
-from earmark.gui.marks.store import MarkStore
 from earmark.gui.marks.tier_lane import TierLane
+from earmark.gui.store.marks import MarkStore
 from earmark.gui.theme import Theme
 from earmark.gui.timeline.lane import Lane, Scale
 from earmark.gui.timeline.timeline import Timeline

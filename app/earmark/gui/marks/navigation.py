@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from earmark.gui.marks import review
 from earmark.gui.marks.scene import Scene
-from earmark.gui.marks.table import MarksTable
+from earmark.gui.table import review
+from earmark.gui.table.accept_above import AcceptAbove
+from earmark.gui.table.table import MarksTable
 from earmark.model import Status
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Navigation:
         review.decide(self._store, self._order(), status)
 
     def accept_above(self) -> None:
-        review.AcceptAbove(self._store, self._order(), self._window).open()
+        AcceptAbove(self._store, self._order(), self._window).open()
 
     def play(self) -> None:
         if mark := self._store.current:

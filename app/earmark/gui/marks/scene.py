@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor
 
-from earmark.gui.marks.colours import MOST_COLOURED
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.colours import MOST_COLOURED
+from earmark.gui.store.marks import MarkStore
 from earmark.model import Span
 
 

@@ -1,62 +1,27 @@
 """A lane of one tier's marks, in which they are selected, moved and resized with the mouse."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from earmark.gui.marks import drawing
+from earmark.gui.marks.drag import Drag
 from earmark.gui.marks.scene import Scene, Shapes
-from earmark.gui.marks.table_model import describe
 from earmark.gui.marks.tiers import tier_menu
+from earmark.gui.table.model import describe
 from earmark.gui.theme import Theme
 from earmark.gui.timeline.lane import GRIP, Lane, Scale
 from earmark.gui.view import ViewState
-from earmark.model import Annotation, Span
+from earmark.model import Span
 from earmark.storage.project.mark_rows import REJECTED
 
 HEIGHT = 26
 _DRAG_STARTS_AFTER = 4
 _Held = Qt.KeyboardModifier
-
-
-@dataclass
-class _Drag:
-    """`starts` and `ends` are the marks whose start or end follows the pointer; a moved mark is in both."""
-
-    origin: QPoint
-    tick: int
-    grabbed: int
-    marks: dict[int, Annotation]
-    starts: set[int]
-    ends: set[int]
-    spans: dict[int, Span] = field(default_factory=dict)
-
-    @property
-    def moves(self) -> bool:
-        return self.starts == self.ends
-
-    def follow(self, by: int, extent: Span) -> None:
-        """No edge passes its mark's other edge, or leaves the recording."""
-        low, high = -(2**62), 2**62
-        for mark in self.marks.values():
-            start, end = mark.span.start, mark.span.end
-            if mark.id in self.starts:
-                low = max(low, min(0, -start))
-                high = high if mark.id in self.ends else min(high, end - start)
-            if mark.id in self.ends:
-                high = min(high, max(0, extent.end - end))
-                low = low if mark.id in self.starts else max(low, start - end)
-        by = min(max(by, low), high)
-        self.spans = {
-            mark.id: Span(
-                mark.span.start + by * (mark.id in self.starts), mark.span.end + by * (mark.id in self.ends)
-            )
-            for mark in self.marks.values()
-        }
 
 
 class TierLane(Lane):
@@ -76,7 +41,7 @@ class TierLane(Lane):
         # The number key that gives marks to this lane.
         self.key = ""
         self._shapes: Shapes | None = None
-        self._drag: _Drag | None = None
+        self._drag: Drag | None = None
         self.setAccessibleName(f"{tier}: {title}" if labels else tier)
         scene.changed.connect(self._invalidate)
         view.recording_changed.connect(self._cancel_drag)
@@ -216,7 +181,7 @@ class TierLane(Lane):
         tier = self._store.tier(self.tier)
         return bool(tier and tier.locked)
 
-    def _grab(self, grabbed: int, part: str, event: QMouseEvent) -> _Drag:
+    def _grab(self, grabbed: int, part: str, event: QMouseEvent) -> Drag:
         """A boundary that two marks of the tier share moves as one, unless Alt is held."""
         store, starts, ends = self._store, set(), set()
         if not part:
@@ -229,7 +194,7 @@ class TierLane(Lane):
                 abuts &= (shapes.tier == row.tier) & (shapes.end > shapes.start)
                 (ends if part == "start" else starts).update(shapes.id[abuts].tolist())
         marks = {mark.id: mark for mark in filter(None, map(store.mark, starts | ends))}
-        return _Drag(
+        return Drag(
             event.position().toPoint(), self.scale.tick(event.position().x()), grabbed, marks, starts, ends
         )
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QKeySequence, QPixmap, QShortcut
+from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QColorDialog,
     QDialog,
@@ -17,8 +17,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from earmark.gui.marks.store import MarkStore
-from earmark.gui.widgets import column, described, edit_cell, label, row
+from earmark.gui.lists import edit_cell, swatch
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.widgets import column, described, label, row
 from earmark.model import Tier
 from earmark.model.wording import first_free
 
@@ -32,12 +33,6 @@ def _change(store: MarkStore, name: str, /, **fields: object) -> None:
         store.change_tier(name, replace(tier, **fields))  # type: ignore[arg-type]
 
 
-def _swatch(colour: str) -> QIcon:
-    picture = QPixmap(12, 12)
-    picture.fill(QColor(colour))
-    return QIcon(picture)
-
-
 def _fill_colour_menu(menu: QMenu, store: MarkStore, name: str, window: QWidget) -> None:
     def pick_other() -> None:
         dialog = QColorDialog(QColor(store.colour(name)), window)
@@ -48,7 +43,7 @@ def _fill_colour_menu(menu: QMenu, store: MarkStore, name: str, window: QWidget)
     menu.clear()
     menu.addAction("One for Each Label", lambda: _change(store, name, colour=""))
     for text, colour in zip(_COLOUR_NAMES, store.palette, strict=True):
-        menu.addAction(_swatch(colour), text, lambda colour=colour: _change(store, name, colour=colour))
+        menu.addAction(swatch(colour), text, lambda colour=colour: _change(store, name, colour=colour))
     menu.addAction("Other…", pick_other)
 
 

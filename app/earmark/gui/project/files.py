@@ -1,6 +1,7 @@
 """New, Open, Save as and Restore. There is no Save to forget: every edit is on disk as it is made."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,36 +30,42 @@ class ProjectFiles(QObject):
             lambda path: path.suffix.lower() == SUFFIX or is_project(path), self._take, load=Project
         )
         window.closing.connect(self._close)
-        for name, text, keys, tip, run in (
-            ("new", "&New Project", ("Ctrl+N",), "Start an empty project. This one is kept.", self.new),
-            ("open", "Open &Project…", (), "Open a saved project.", self._choose),
-            (
-                "save",
-                "&Save Project",
-                ("Ctrl+S",),
-                "Give the project a name. Edits are always saved.",
-                self._save,
+        action = partial(Action, menu="File", group="project")
+        window.commands.add(
+            action(
+                id="project.new",
+                text="&New Project",
+                keys=("Ctrl+N",),
+                tip="Start an empty project. This one is kept.",
+                run=self.new,
             ),
-            (
-                "save_as",
-                "Save Project &As…",
-                ("Ctrl+Shift+S",),
-                "Carry on in another file.",
-                self._choose_name,
+            action(
+                id="project.open",
+                text="Open &Project…",
+                tip="Open a saved project.",
+                run=self._choose,
             ),
-            (
-                "restore",
-                "Restore &Unnamed Project…",
-                (),
-                "Go back to work that has no name.",
-                self._list_left,
+            action(
+                id="project.save",
+                text="&Save Project",
+                keys=("Ctrl+S",),
+                tip="Give the project a name. Edits are always saved.",
+                run=self._save,
             ),
-        ):
-            window.commands.add(
-                Action(
-                    id=f"project.{name}", text=text, run=run, menu="File", tip=tip, keys=keys, group="project"
-                )
-            )
+            action(
+                id="project.save_as",
+                text="Save Project &As…",
+                keys=("Ctrl+Shift+S",),
+                tip="Carry on in another file.",
+                run=self._choose_name,
+            ),
+            action(
+                id="project.restore",
+                text="Restore &Unnamed Project…",
+                tip="Go back to work that has no name.",
+                run=self._list_left,
+            ),
+        )
 
     @property
     def named(self) -> bool:
@@ -126,7 +133,7 @@ class ProjectFiles(QObject):
             unnamed.discard(before)
             self._hold(None)
         self._show_name()
-        self._window.opener.remember(path)
+        self._window.recent.add(path)
         self._window.messages.info(f"Saved as {path.name}. From now on every edit is saved there.")
 
     def _take(self, project: Project) -> None:
@@ -140,7 +147,7 @@ class ProjectFiles(QObject):
             raise ProjectError("That unnamed project is open in another window.")
         self._switch(project, lock)
         if self.named:
-            self._window.opener.remember(path)
+            self._window.recent.add(path)
 
     def _switch(self, project: Project, lock: QLockFile | None) -> None:
         self._window.messages.withdraw(self._offer)
@@ -175,7 +182,7 @@ class ProjectFiles(QObject):
         self._window.set_project_name(path.stem if path and self.named else "")
 
     def _choose(self) -> None:
-        for path in self._window.opener.choose_files("Open project", _FILTER)[:1]:
+        for path in self._window.chooser.choose_files("Open project", _FILTER)[:1]:
             self.open(path)
 
     def _save(self) -> None:
@@ -188,7 +195,7 @@ class ProjectFiles(QObject):
         entries = self._store.recordings()
         stem = Path(entries[0].name).stem if len(entries) == 1 else "Project"
         name = self._store.path.name if self.named and self._store.path else stem + SUFFIX
-        if path := self._window.opener.choose_target("Save project as", name, _FILTER):
+        if path := self._window.chooser.choose_target("Save project as", name, _FILTER):
             self.save_as(path)
 
     def _offer_newest(self, found: list[unnamed.Left]) -> None:

@@ -50,47 +50,36 @@ class Whereabouts(QObject):
         self._store.marks_changed.connect(self._after_marking.start)
         window.installEventFilter(self)
         missing, changed = partial(self._rows, Condition.MISSING), partial(self._rows, Condition.CHANGED)
-        for name, text, tip, run, enabled in (
-            (
-                "relink",
-                "&Find Missing Recordings…",
-                "Search a folder for them, by content.",
-                self._choose_folder,
-                missing,
+        action = partial(Action, menu="File/Relink", group="project")
+        window.commands.add(
+            action(
+                id="project.relink",
+                text="&Find Missing Recordings…",
+                tip="Search a folder for them, by content.",
+                run=self._choose_folder,
+                enabled=missing,
             ),
-            (
-                "locate",
-                "&Choose a Missing Recording's File…",
-                "Point to the file, or to a copy of it.",
-                self._choose_file,
-                missing,
+            action(
+                id="project.locate",
+                text="&Choose a Missing Recording's File…",
+                tip="Point to the file, or to a copy of it.",
+                run=self._choose_file,
+                enabled=missing,
             ),
-            (
-                "keep",
-                "&Keep Marks on Changed Recordings",
-                "Take the files as they are now.",
-                self.accept_changes,
-                changed,
+            action(
+                id="project.keep",
+                text="&Keep Marks on Changed Recordings",
+                tip="Take the files as they are now.",
+                run=self.accept_changes,
+                enabled=changed,
             ),
-            (
-                "check",
-                "Check Recordings A&gain",
-                "See whether any is missing or has changed.",
-                self.check_all,
-                None,
+            action(
+                id="project.check",
+                text="Check Recordings A&gain",
+                tip="See whether any is missing or has changed.",
+                run=self.check_all,
             ),
-        ):
-            window.commands.add(
-                Action(
-                    id=f"project.{name}",
-                    text=text,
-                    run=run,
-                    menu="File/Relink",
-                    tip=tip,
-                    group="project",
-                    enabled=enabled,
-                )
-            )
+        )
 
     def check_all(self) -> None:
         self._seen, self._asked, self._completed = set(), set(), set()
@@ -217,7 +206,7 @@ class Whereabouts(QObject):
                 messages.offer(text, button, run)
 
     def _choose_folder(self) -> None:
-        if folder := self._window.opener.choose_folder("Search for the missing recordings in"):
+        if folder := self._window.chooser.choose_folder("Search for the missing recordings in"):
             self.search(folder)
 
     def _choose_file(self) -> None:
@@ -225,5 +214,7 @@ class Whereabouts(QObject):
         if not names:
             return
         name = self._store.viewed if self._store.viewed in names else names[0]
-        for path in self._window.opener.choose_files(f"Where is {PurePath(name).name}?", "All files (*)")[:1]:
+        for path in self._window.chooser.choose_files(f"Where is {PurePath(name).name}?", "All files (*)")[
+            :1
+        ]:
             self._store.relink({name: str(absolute(path))})

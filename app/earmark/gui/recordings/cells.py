@@ -4,7 +4,8 @@ from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QPainter, QPixmap
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from earmark.gui.recordings.model import ALIGNMENTS, Index, RecordingsModel
+from earmark.gui.lists import Index
+from earmark.gui.recordings.model import ALIGNMENTS, RecordingsModel
 from earmark.gui.theme import icon
 
 _ICON = 15

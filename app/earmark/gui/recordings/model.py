@@ -4,21 +4,18 @@ from collections import Counter
 from os.path import basename, dirname
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.lists import LEFT, RIGHT, TOP, Index, Role
 from earmark.gui.recordings.indexer import Indexer
+from earmark.gui.store.marks import MarkStore
 from earmark.gui.widgets import tooltip
+from earmark.model.ordering import natural_order
 from earmark.model.tiers import JINGLES_TIER
 from earmark.workflows.whereabouts import Condition
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_TOP = QModelIndex()
 _HEADINGS = ("Name", "Hits")
-ALIGNMENTS = tuple(
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
+ALIGNMENTS = (LEFT, RIGHT)
 _ANSWERED = {Role.DisplayRole, Role.ToolTipRole, Role.AccessibleDescriptionRole}
 
 
@@ -32,10 +29,10 @@ class RecordingsModel(QAbstractTableModel):
         self._words: list[str] = []
         self._order = (-1, False)
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.names)
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = TOP) -> int:
         return len(_HEADINGS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -100,7 +97,8 @@ class RecordingsModel(QAbstractTableModel):
             names = [name for name in names if word in self._captions[name].casefold()]
         column, descending = self._order
         if column == 0:
-            names.sort(key=lambda name: self._captions[name].casefold(), reverse=descending)
+            order = natural_order([self._captions[name] for name in names])
+            names = [names[place] for place in order[:: -1 if descending else 1]]
         elif column == 1:
             names.sort(key=lambda name: self.counts.get(name, 0), reverse=descending)
         if names != self.names:

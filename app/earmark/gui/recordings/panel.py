@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, QPoint, Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QItemSelectionModel, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QStackedWidget, QTableView, QWidget
 
+from earmark.gui.focus import OwnKeys
+from earmark.gui.lists import as_rows, make_sortable, selected_rows
 from earmark.gui.recordings.cells import Cells
 from earmark.gui.recordings.indexer import Indexer
 from earmark.gui.recordings.model import RecordingsModel
@@ -65,40 +66,18 @@ class RecordingsPanel(QWidget):
                 f"Removed {counted(len(names), 'recording')}. Ctrl+Z brings back the marks too."
             )
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """In this list, Delete is about recordings and not about marks."""
-        if not isinstance(event, QKeyEvent) or event.key() != Qt.Key.Key_Delete:
-            return False
-        if event.type() == QEvent.Type.KeyPress:
-            self.remove_selected()
-        event.accept()
-        return True
-
     def _make_table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False)
-        table.setTabKeyNavigation(False)
+        table = as_rows(QTableView())
         table.setAccessibleName("Recordings")
         table.setModel(self.model)
         table.setItemDelegate(Cells(self.model))
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        rows, header = table.verticalHeader(), table.horizontalHeader()
-        rows.hide()
-        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(table.fontMetrics().height() + 8)
-        header.setAccessibleName("Columns")
-        header.setHighlightSections(False)
-        # With the table's own, painting a heading would ask every row whether it is selected.
-        header.setSelectionModel(QItemSelectionModel(self.model, header))
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.setSortIndicatorClearable(True)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        table.setSortingEnabled(True)
-        table.installEventFilter(self)
+        table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        make_sortable(table)
+        OwnKeys(table, {Qt.Key.Key_Delete: self.remove_selected})
+        self._window.commands.offer_menu(table, _CONTEXT_MENU)
         table.selectionModel().selectionChanged.connect(self._open_selected)
         table.clicked.connect(self._open_selected)
-        table.customContextMenuRequested.connect(self._show_menu)
         return table
 
     def _show_recordings(self) -> None:
@@ -123,9 +102,7 @@ class RecordingsPanel(QWidget):
             self._window.go_to(names[0])
 
     def _selected(self) -> list[str]:
-        selection = self.table.selectionModel().selection()
-        ranges = map(selection.at, range(selection.count()))
-        return [name for rows in ranges for name in self.model.names[rows.top() : rows.bottom() + 1]]
+        return [name for rows in selected_rows(self.table) for name in self.model.names[rows]]
 
     def _follow_open(self) -> None:
         if self._window.view.name in self.model.names:
@@ -137,6 +114,3 @@ class RecordingsPanel(QWidget):
             self.model.index(row, 0), _Select.ClearAndSelect | _Select.Rows
         )
         self._following = False
-
-    def _show_menu(self, at: QPoint) -> None:
-        self._window.commands.context_menu(_CONTEXT_MENU).popup(self.table.viewport().mapToGlobal(at))

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.marks import MarkStore
 from earmark.model import Annotation
 from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
-from earmark.storage.project.mark_rows import REJECTED
 
 TIERS = (JINGLES_TIER, REPEATS_TIER)
 
@@ -31,11 +30,6 @@ class Entry:
     clearest: Annotation
     airings: int
     recordings: int
-
-
-def airing_slots(store: MarkStore, tier: str, recording: str | None = None) -> np.ndarray:
-    slots = store.slots(recording, tier)
-    return slots[store.contents.columns.status[slots] != REJECTED]
 
 
 class Catalogue(QObject):
@@ -75,7 +69,7 @@ class Catalogue(QObject):
         return self._store.marks(tier=key.tier, label=key.label)
 
     def _read(self, tier: str) -> list[Entry]:
-        contents, slots = self._store.contents, airing_slots(self._store, tier)
+        contents, slots = self._store.contents, self._store.slots(tier=tier, rejected=False)
         columns = contents.columns
         slots = slots[np.lexsort((-np.nan_to_num(columns.score[slots]), columns.label[slots]))]
         groups = np.split(slots, np.flatnonzero(np.diff(columns.label[slots])) + 1) if len(slots) else []

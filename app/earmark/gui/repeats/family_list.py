@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QMenu, QToolTip
+from PySide6.QtWidgets import QToolTip
 
-from earmark.gui.marks.entry import FloatingEntry
+from earmark.gui.entry import FloatingEntry
+from earmark.gui.focus import OwnKeys
+from earmark.gui.lists import Index
 from earmark.gui.repeats.catalogue import Catalogue, Entry
 from earmark.gui.repeats.discovery import Discovery
 from earmark.gui.repeats.fetcher import Fetcher
-from earmark.gui.repeats.rows import Index, Rows
+from earmark.gui.repeats.rows import Rows
 from earmark.gui.theme import icon
 from earmark.gui.timeline.drawing import indexed_image
 from earmark.gui.timeline.spectrogram import colour_table, loud_level
@@ -33,7 +35,6 @@ _HELP = "Space plays, Enter or F2 names, Delete dismisses."
 _KEYS = {
     Qt.Key.Key_Space: "play",
     Qt.Key.Key_Return: "name",
-    Qt.Key.Key_Enter: "name",
     Qt.Key.Key_F2: "name",
     Qt.Key.Key_Delete: "dismiss",
 }
@@ -74,9 +75,8 @@ class FamilyList(Rows):
             name: icon(f"mdi6.{name}", "accent") for name in ("play-circle-outline", "stop-circle")
         }
         self._thumbnails = Fetcher(window, "repeats.thumbnails", _thumbnail, self)
-        self.keys = {key: window.commands[f"repeats.{name}"].trigger for key, name in _KEYS.items()}
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.customContextMenuRequested.connect(self._show_menu)
+        OwnKeys(self, {key: window.commands[f"repeats.{name}"].trigger for key, name in _KEYS.items()})
+        window.commands.offer_menu(self, [f"repeats.{name}" for name in ("play", "name", "cut", "dismiss")])
         for signal in (self._thumbnails.arrived, window.player.changed, window.marks.tiers_changed):
             signal.connect(self.redraw)
         catalogue.chosen_changed.connect(self._follow_choice)
@@ -162,11 +162,3 @@ class FamilyList(Rows):
             corner = self.viewport().mapTo(self._window, area.topLeft() - QPoint(6, 2))
             field = FloatingEntry(self._window, corner, "Name", key.label, partial(self._discovery.name, key))
             field.setGeometry(QRect(corner, area.size() + QSize(12, area.height() - 2)))
-
-    def _show_menu(self, at: QPoint) -> None:
-        menu = QMenu(self, toolTipsVisible=True)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions(
-            [self._window.commands[f"repeats.{name}"] for name in ("play", "name", "cut", "dismiss")]
-        )
-        menu.popup(self.viewport().mapToGlobal(at))

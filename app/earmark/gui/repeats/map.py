@@ -8,10 +8,11 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from earmark.gui.marks.review import step
-from earmark.gui.repeats.catalogue import TIERS, Catalogue, airing_slots
+from earmark.gui.focus import OwnKeys
+from earmark.gui.repeats.catalogue import TIERS, Catalogue
 from earmark.gui.repeats.fetcher import Fetcher
 from earmark.gui.repeats.rows import Rows
+from earmark.gui.table.review import step
 from earmark.gui.theme import translucent
 from earmark.gui.widgets import described, tooltip
 from earmark.model import SECOND, Annotation, Span
@@ -44,12 +45,8 @@ class CollectionMap(Rows):
         self._lengths = Fetcher(window, "repeats.lengths", lambda recording, _: recording.span.end, self)
         self._ruler = _Ruler(self)
         self.setViewportMargins(0, self.row_height, 0, 0)
-        self.keys = {
-            Qt.Key.Key_Left: lambda: self._step(-1),
-            Qt.Key.Key_Right: lambda: self._step(1),
-            Qt.Key.Key_Return: self._open,
-            Qt.Key.Key_Enter: self._open,
-        }
+        keys = {Qt.Key.Key_Left: lambda: self._step(-1), Qt.Key.Key_Right: lambda: self._step(1)}
+        OwnKeys(self, keys | {Qt.Key.Key_Return: self._open})
         self._store.recordings_changed.connect(self._fill)
         window.view.recording_changed.connect(self._follow_view)
         for signal in (
@@ -144,7 +141,7 @@ class CollectionMap(Rows):
         self.redraw()
 
     def _slots(self, recording: str | None) -> np.ndarray:
-        return np.concatenate([airing_slots(self._store, tier, recording) for tier in TIERS])
+        return np.concatenate([self._store.slots(recording, tier, rejected=False) for tier in TIERS])
 
     def _paint_airings(self, painter: QPainter, area: QRect, recording: str) -> None:
         contents, slots = self._store.contents, self._slots(recording)

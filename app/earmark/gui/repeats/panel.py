@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from earmark.gui.marks.table import MarksTable
 from earmark.gui.repeats.catalogue import Catalogue
 from earmark.gui.repeats.discovery import JOB, Discovery
 from earmark.gui.repeats.family_list import FamilyList
+from earmark.gui.table.table import MarksTable
 from earmark.gui.widgets import column, hint, row
 from earmark.model.tiers import REPEATS_TIER
 

@@ -1,26 +1,23 @@
-"""A list whose rows are painted by a subclass, and which keeps some window-wide keys for itself."""
+"""A list whose rows are painted by a subclass."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from earmark.gui.lists import Index, Role
 from earmark.gui.theme import Theme
-
-Index = QModelIndex | QPersistentModelIndex
-_Role = Qt.ItemDataRole
 
 
 class Rows(QListView):
-    """`describe` words a row for screen readers. `keys` act while the list has the focus."""
+    """`describe` words a row for screen readers."""
 
     def __init__(self, theme: Theme, height: int, describe: Callable[[Any], str]) -> None:
         super().__init__(uniformItemSizes=True)
         self.theme = theme
         self.row_height = height
-        self.keys: dict[int, Callable[[], object]] = {}
         self._model = _Model(describe, self)
         self.setModel(self._model)
         self.setItemDelegate(_Painter(self))
@@ -63,20 +60,6 @@ class Rows(QListView):
         painter.setPen(QColor(colour))
         painter.drawText(area, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, fitted)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and self._bound(event):
-            event.accept()
-            return True
-        return super().event(event)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        (self._bound(event) or (lambda: QListView.keyPressEvent(self, event)))()
-
-    def _bound(self, event: QEvent) -> Callable[[], object] | None:
-        assert isinstance(event, QKeyEvent)
-        plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        return self.keys.get(event.key()) if plain and self.hasFocus() else None
-
 
 class _Model(QAbstractListModel):
     def __init__(self, describe: Callable[[Any], str], parent: Rows) -> None:
@@ -87,8 +70,8 @@ class _Model(QAbstractListModel):
     def rowCount(self, parent: Index | None = None) -> int:
         return 0 if parent and parent.isValid() else len(self.items)
 
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> str | None:
-        spoken = role in (_Role.DisplayRole, _Role.AccessibleTextRole)
+    def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
+        spoken = role in (Role.DisplayRole, Role.AccessibleTextRole)
         return self._describe(self.items[index.row()]) if spoken else None
 
 

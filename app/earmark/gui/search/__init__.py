@@ -55,7 +55,7 @@ def install(window: "MainWindow") -> None:
             id="search.preview",
             text="Live Pre&view",
             tip="Outline a selection's matches in this recording while you adjust it.",
-            run=preview.switch,
+            run=preview.wanted.flip,
             checked=lambda: preview.wanted,
         ),
         Action(
@@ -64,7 +64,7 @@ def install(window: "MainWindow") -> None:
             menu="View",
             group="lanes",
             tip="Show or hide how alike each place is to the query.",
-            run=curve.switch,
+            run=curve.wanted.flip,
             checked=lambda: curve.wanted,
         ),
     )

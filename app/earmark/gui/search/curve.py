@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from earmark.gui.search.finder import Finder
+from earmark.gui.switch import Switch
 from earmark.gui.timeline.score import Curve, ScoreLane
 from earmark.model import EarmarkError, Jingle, Job, Span, ticks
 from earmark.model.tiers import JINGLES_TIER
@@ -34,7 +35,7 @@ class BicCurve(QObject):
     def __init__(self, window: "MainWindow", finder: Finder) -> None:
         super().__init__(window)
         self._window, self._store, self._finder = window, window.marks, finder
-        self.wanted = bool(window.settings.value("search/curve", True, bool))
+        self.wanted = Switch(window.settings, "search/curve", True, self._draw)
         self._name = ""
         self._query: Jingle | Span | None = None
         self.lane = ScoreLane(window.view, window.theme, "ΔBIC", height=76)
@@ -46,11 +47,6 @@ class BicCurve(QObject):
         self._store.jingles_changed.connect(self._follow_library)
         self._store.about_to_close.connect(partial(self._set_query, "", None))
 
-    def switch(self) -> None:
-        self.wanted = not self.wanted
-        self._window.settings.setValue("search/curve", self.wanted)
-        self._draw()
-
     def _set_query(self, name: str, query: Jingle | Span | None) -> None:
         self._name, self._query = name, query
         self._draw()
@@ -58,7 +54,7 @@ class BicCurve(QObject):
     def _follow_recording(self) -> None:
         self._set_query(self._name, None if isinstance(self._query, Span) else self._query)
         # An empty lane holds the place, so that the others do not jump during a review.
-        self.lane.setVisible(self.wanted and self._query is not None)
+        self.lane.setVisible(bool(self.wanted) and self._query is not None)
 
     def _follow_selected_hit(self) -> None:
         hit = self._store.current

@@ -238,10 +238,7 @@ class Finder(QObject):
         others = ({contents.recordings[row].path for row in marked} & run.sources.keys()) - run.with_hits
         self._propose(run, [], {name for name in others if name not in errors})
         only = next(iter(run.sources)) if len(run.sources) == 1 else None
-        counting = partial(store.count, only, JINGLES_TIER)
-        hits = sum(
-            counting(label=label) - counting(label=label, status=Status.REJECTED) for label in run.labels
-        )
+        hits = sum(store.count(only, JINGLES_TIER, label=label, rejected=False) for label in run.labels)
         where = run.sources[only].path.name if only else counted(len(run.sources), "recording")
         self._window.messages.info(
             f"{counted(hits, 'hit') if hits else 'No hits'} for {_subject(run.labels)} in {where}."

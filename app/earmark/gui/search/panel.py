@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from earmark.gui.marks.table import Detail, MarksTable
 from earmark.gui.search.finder import METHODS, Finder
 from earmark.gui.search.preview import Preview
 from earmark.gui.search.sensitivity import Sensitivity
+from earmark.gui.table.model import Detail
+from earmark.gui.table.table import MarksTable
 from earmark.gui.widgets import Advanced, choice, column, described, label, row
 from earmark.model.tiers import JINGLES_TIER
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from earmark.gui.search.finder import Finder
+from earmark.gui.switch import Switch
 from earmark.gui.theme import translucent
 from earmark.gui.timeline.lane import Lane, Scale
 from earmark.model import SECOND, EarmarkError, Job, Span
@@ -38,18 +39,13 @@ class Preview(QObject):
     def __init__(self, window: "MainWindow", finder: Finder) -> None:
         super().__init__(window)
         self._window, self._view = window, window.view
-        self.wanted = bool(window.settings.value("search/preview", True, bool))
+        self.wanted = Switch(window.settings, "search/preview", True, self._update)
         self.matches: list[Span] | None = None
         self._asked: Span | None = None
         window.timeline.add_overlay(self._paint, on=("waveform", "overview"))
         self._view.selection_changed.connect(self._update)
         self._view.recording_grew.connect(self._update)
         finder.started.connect(self._give_way)
-
-    def switch(self) -> None:
-        self.wanted = not self.wanted
-        self._window.settings.setValue("search/preview", self.wanted)
-        self._update()
 
     def _update(self) -> None:
         jobs, recording, selection = self._window.jobs, self._view.recording, self._view.selection

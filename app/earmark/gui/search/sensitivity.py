@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.store.marks import MarkStore
 from earmark.gui.theme import Theme
 from earmark.gui.widgets import column, described, label, named, row
 from earmark.model.search import THRESHOLD

@@ -3,11 +3,12 @@
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
 
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.lists import TOP, Index, Role, as_rows
+from earmark.gui.store.marks import MarkStore
 from earmark.gui.widgets import column, described, label
 from earmark.model import Annotation, Job
 from earmark.model.wording import counted
@@ -19,7 +20,6 @@ JOB = "similarity.alike"
 _HEADINGS = ("Likeness", "Label", "Recording", "Start", "Length", "Tier", "Status")
 _HINT = "Select a mark, or drag over a sound, and choose Analyse ▸ More Like This."
 _COLUMN_GAP = 16
-Index = QModelIndex | QPersistentModelIndex
 
 
 class Ranking(QAbstractTableModel):
@@ -40,21 +40,19 @@ class Ranking(QAbstractTableModel):
         mark = self._store.mark(ranked.id)
         return mark if mark and (mark.recording, mark.span) == (ranked.recording, ranked.span) else None
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.ranked)
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+    def columnCount(self, parent: Index = TOP) -> int:
         return len(_HEADINGS)
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
-    ) -> object:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if role != Role.DisplayRole:
             return None
         return _HEADINGS[section] if orientation == Qt.Orientation.Horizontal else section + 1
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> str | None:
+        if role != Role.DisplayRole:
             return None
         ranked, mark = self.ranked[index.row()], self.mark(index.row())
         shown = mark or ranked
@@ -88,16 +86,12 @@ class AlikePanel(QWidget):
         self._window = window
         self.heading = label(_HINT, muted=True)
         self.ranking = Ranking(window.marks)
-        self.table = described(_Table(), "Marks by likeness", "Choose a row to go to its mark and hear it.")
+        self.table = described(
+            as_rows(_Table()), "Marks by likeness", "Choose a row to go to its mark and hear it."
+        )
         self.table.setModel(self.ranking)
-        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.table.setTabKeyNavigation(False)
-        self.table.setShowGrid(False)
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.table.setWordWrap(False)
         self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header = self.table.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)

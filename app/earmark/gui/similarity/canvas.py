@@ -12,11 +12,11 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPixmap,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from earmark.gui.picture import KeptPicture
 from earmark.gui.similarity.axes import Figure, plot_area, row_label_width
 from earmark.gui.similarity.shading import all_cells, mapped, outline
 from earmark.gui.theme import Theme, translucent
@@ -52,7 +52,7 @@ class Canvas(QWidget):
         self._label_colour = label_colour
         self._message = ""
         self._label_width = 0
-        self._figure: QPixmap | None = None
+        self._figure = KeptPicture(self, self._paint_figure)
         self._anchor = self._cursor = QPoint()
         self._pressed: QPointF | None = None
         self._dragging = False
@@ -82,8 +82,7 @@ class Canvas(QWidget):
         self.block_changed.emit()
 
     def redraw(self) -> None:
-        self._figure = None
-        self.update()
+        self._figure.spoil()
 
     def place_of(self, cells: QRect) -> QRectF:
         return mapped(QRectF(cells), self.cells, self.area)
@@ -99,15 +98,9 @@ class Canvas(QWidget):
             self._look_at(QRectF(left, top, width, height))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        ratio, colours = self.devicePixelRatioF(), self._theme.colours
-        if self._figure is None or self._figure.size() != self.size() * ratio:
-            self._figure = QPixmap(self.size() * ratio)
-            self._figure.setDevicePixelRatio(ratio)
-            self._figure.fill(Qt.GlobalColor.transparent)
-            with QPainter(self._figure) as painter:
-                self._paint_figure(painter)
+        figure, colours = self._figure.current(QColor(Qt.GlobalColor.transparent)), self._theme.colours
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._figure)
+            painter.drawPixmap(0, 0, figure)
             if self.hasFocus() and self.matrix:
                 painter.setPen(QColor(colours.accent))
                 painter.drawRect(self.area)
@@ -127,7 +120,6 @@ class Canvas(QWidget):
             figure = Figure(painter, self.matrix, self.cells, self.area, self._theme.colours)
             figure.paint(self._label_colour, self.write_time)
         else:
-            painter.setFont(self.font())
             painter.setPen(QColor(self._theme.colours.muted))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self._message)

@@ -146,13 +146,13 @@ class Controls(QWidget):
         return replace(chosen, tier=max(counts, key=counts.__getitem__))
 
     def _change_other(self) -> None:
-        opener, chosen = self._window.opener, self._state.choice
+        chooser, chosen = self._window.chooser, self._state.choice
         if self.other.currentData() != _BROWSE:
             path: Path | None = Path(self.other.currentData())
         elif chosen.subject is Subject.FOLDER:
-            path = opener.choose_folder("Folder of Clips")
+            path = chooser.choose_folder("Folder of Clips")
         else:
-            path = next(iter(opener.choose_files("The Other Recording", "All files (*)")), None)
+            path = next(iter(chooser.choose_files("The Other Recording", "All files (*)")), None)
         if path:
             entry = self._window.marks.recording(str(absolute(path)))
             chosen = replace(chosen, other=entry.source if entry else Source(absolute(path)))

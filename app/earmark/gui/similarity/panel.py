@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from earmark.gui.marks.entry import FloatingEntry, complete_labels
+from earmark.gui.entry import FloatingEntry, complete_labels
 from earmark.gui.similarity.canvas import Canvas
 from earmark.gui.similarity.controls import Controls
 from earmark.gui.similarity.pairs import PairLink

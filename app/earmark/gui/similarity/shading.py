@@ -4,11 +4,10 @@ import math
 from functools import cache
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from earmark.gui.timeline.drawing import indexed_image
+from earmark.gui.timeline.drawing import colour_ramp, indexed_image
 from earmark.model.similarity import SHADES
 
 if TYPE_CHECKING:
@@ -17,12 +16,7 @@ if TYPE_CHECKING:
 
 @cache
 def shade_colours() -> list[int]:
-    anchors = np.array([QColor(shade).getRgb() for shade in SHADES])
-    along = np.linspace(0, 255, len(anchors))
-    channels = [
-        np.interp(np.arange(256), along, channel).round().astype(int).tolist() for channel in anchors.T
-    ]
-    return [QColor(*rgba).rgba() for rgba in zip(*channels, strict=True)]
+    return colour_ramp(SHADES)
 
 
 def mapped(part: QRectF, whole: QRectF, onto: QRectF) -> QRectF:

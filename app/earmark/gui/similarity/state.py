@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
-from earmark.model import Annotation, EarmarkError, Job, Source, Span, Status
+from earmark.model import Annotation, EarmarkError, Job, Source, Span
 from earmark.model.axis import Kind, TimeWriter
 from earmark.model.similarity import MatrixSettings
 from earmark.model.tiers import NOTES_TIER
 from earmark.model.timecode import format_time
 
 if TYPE_CHECKING:
-    from earmark.gui.marks.store import MarkStore
+    from earmark.gui.store.marks import MarkStore
     from earmark.gui.window import MainWindow
     from earmark.workflows.similarity.comparison import Comparison
     from earmark.workflows.similarity.matrix import Matrix
@@ -150,8 +150,7 @@ class MatrixState(QObject):
     def _marks(self) -> list[Annotation]:
         subject, view = self.choice.subject, self._window.view
         own = subject in (Subject.RECORDING, Subject.SELECTION, Subject.TIER)
-        marks = self._window.marks.marks(view.name if own else None, self.choice.tier)
-        return [mark for mark in marks if mark.status != Status.REJECTED]
+        return self._window.marks.marks(view.name if own else None, self.choice.tier, rejected=False)
 
     def _wanted(self, marks: list[Annotation]) -> _Sounds | str:
         choice, view = self.choice, self._window.view

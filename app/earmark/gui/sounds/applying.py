@@ -65,7 +65,7 @@ class Applying(QObject):
         )
 
     def classify_clips(self) -> None:
-        if folder := self._window.opener.choose_folder("Classify the Clips in a Folder"):
+        if folder := self._window.chooser.choose_folder("Classify the Clips in a Folder"):
 
             def work(judge: "Judge", job: Job) -> list[Annotation]:
                 from earmark.audio.files import find_sources

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
+from earmark.gui.lists import TOP, Index, Role
 from earmark.gui.theme import Theme, translucent
 from earmark.gui.widgets import tooltip
 from earmark.model import Annotation
@@ -12,9 +13,6 @@ from earmark.model.wording import counted
 if TYPE_CHECKING:
     from earmark.workflows.recognition.validate import Validation
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_TOP = QModelIndex()
 _LONGEST_HEADING = 28
 
 
@@ -40,10 +38,10 @@ class ConfusionModel(QAbstractTableModel):
             return self.result.cell(truth, classes[index.column() - 1])
         return [mark for mark in self.result.marks if mark.details["truth"] == truth != mark.label]
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return len(self.result.classes) if self.result and not parent.isValid() else 0
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = TOP) -> int:
         return self.rowCount(parent) and self.rowCount(parent) + 1
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:

@@ -7,11 +7,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from earmark.gui.marks.table import Detail, MarksTable
 from earmark.gui.sounds.applying import Applying
 from earmark.gui.sounds.settings import Settings
 from earmark.gui.sounds.state import SoundsState
 from earmark.gui.sounds.verdict import VerdictView
+from earmark.gui.table.model import Detail
+from earmark.gui.table.table import MarksTable
 from earmark.gui.widgets import choice, column, described, label, row, tooltip
 from earmark.model.tiers import SOUNDS_TIER
 
@@ -106,7 +107,7 @@ class SoundsPanel(QWidget):
     def _list_classes(self) -> None:
         typed = self.class_name.currentText()
         self.class_name.clear()
-        self.class_name.addItems(sorted(set(self._window.marks.labels(tier=SOUNDS_TIER)) - {""}))
+        self.class_name.addItems([name for name in self._window.marks.labels(tier=SOUNDS_TIER) if name])
         self.class_name.setCurrentIndex(-1)
         self.class_name.setEditText(typed)
 
@@ -126,7 +127,7 @@ class SoundsPanel(QWidget):
 
     def _choose_examples(self, place: int) -> None:
         title = "Choose a Folder with a Folder for Each Class"
-        chosen = self._options[place] or self._window.opener.choose_folder(title)
+        chosen = self._options[place] or self._window.chooser.choose_folder(title)
         self._state.set_examples(chosen or self._state.examples)
 
 

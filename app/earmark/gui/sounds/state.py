@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from earmark.model import Annotation, EarmarkError, Job, Source, Status
+from earmark.model import Annotation, EarmarkError, Job, Source
+from earmark.model.annotation import by_recording
 from earmark.model.recognition import MODEL_SUFFIX, THRESHOLD, Method
 from earmark.model.tiers import SOUNDS_TIER
 
@@ -97,10 +98,7 @@ class SoundsState(QObject):
         self._announce()
 
     def marks_on(self, tier: str) -> dict[Source, list[Annotation]]:
-        found: dict[str, list[Annotation]] = {}
-        for mark in self._window.marks.marks(tier=tier):
-            if mark.status != Status.REJECTED:
-                found.setdefault(mark.recording, []).append(mark)
+        found = by_recording(self._window.marks.marks(tier=tier, rejected=False))
         return {self._window.opener.source_of(name): marks for name, marks in found.items()}
 
     def example_finder(self) -> Callable[[Job], "Examples"]:
@@ -117,7 +115,7 @@ class SoundsState(QObject):
         self._window.jobs.start(MODEL_KEY, title, work, on_done=partial(self._keep, "Train", "Learnt"))
 
     def choose_model(self) -> None:
-        if paths := self._window.opener.choose_files("Open Model", _FILES):
+        if paths := self._window.chooser.choose_files("Open Model", _FILES):
             self.open_model(paths[0])
 
     def open_model(self, path: Path) -> None:
@@ -127,7 +125,7 @@ class SoundsState(QObject):
     def save_model(self) -> None:
         window = self._window
         if self.model and (
-            path := window.opener.choose_target("Save Model", f"sounds{MODEL_SUFFIX}", _FILES)
+            path := window.chooser.choose_target("Save Model", f"sounds{MODEL_SUFFIX}", _FILES)
         ):
             window.jobs.start(
                 f"sounds.save:{path}",

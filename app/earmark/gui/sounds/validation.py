@@ -229,7 +229,7 @@ class ValidationDialog(QDialog):
 
     def _export(self) -> None:
         window = self._window
-        if path := window.opener.choose_target(
+        if path := window.chooser.choose_target(
             "Export Cross-Validation", "validation.csv", "CSV table (*.csv)"
         ):
             work = partial(

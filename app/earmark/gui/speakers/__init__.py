@@ -142,7 +142,7 @@ def _correcting(speakers: Speakers) -> list[Action]:
             menu="View",
             group="lanes",
             tip="After a run, show how well each speaker fits at each moment.",
-            run=speakers.likelihoods.toggle,
+            run=speakers.likelihoods.wanted.flip,
             checked=lambda: speakers.likelihoods.wanted,
         ),
     ]

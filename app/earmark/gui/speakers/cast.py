@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from earmark.gui.marks.store import MarkStore
-from earmark.model import Annotation, Span, Status
+from earmark.gui.store.marks import MarkStore
+from earmark.model import Annotation, Span
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.time import joined
-from earmark.storage.project.mark_rows import REJECTED
 
 
 class Talk(NamedTuple):
@@ -50,8 +49,8 @@ class Cast(QObject):
         return self._store.labels(self._store.viewed, SPEAKERS_TIER)
 
     def turns(self, name: str | None = None, *, decided: bool | None = None) -> list[Annotation]:
-        marks = self._store.marks(self._store.viewed, SPEAKERS_TIER, label=name, decided=decided)
-        return [mark for mark in marks if mark.status != Status.REJECTED]
+        store = self._store
+        return store.marks(store.viewed, SPEAKERS_TIER, label=name, decided=decided, rejected=False)
 
     def selected_turns(self) -> list[Annotation]:
         store = self._store
@@ -64,8 +63,7 @@ class Cast(QObject):
     def talk(self) -> list[Talk]:
         """From the store's arrays, as it is read after every edit. Time that two turns share counts once."""
         store, columns = self._store, self._store.contents.columns
-        slots = store.slots(store.viewed, SPEAKERS_TIER)
-        slots = slots[columns.status[slots] != REJECTED]
+        slots = store.slots(store.viewed, SPEAKERS_TIER, rejected=False)
         slots = slots[np.argsort(columns.start[slots], kind="stable")]
         labels, rows = columns.label[slots], []
         for name in self.names():

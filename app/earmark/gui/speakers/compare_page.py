@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QScrollArea, QStackedWidget, QWidget
 
+from earmark.gui.lists import swatch
 from earmark.gui.speakers.comparison import ERRORS, Comparer
-from earmark.gui.speakers.tables import cell, filling, swatch, table
+from earmark.gui.speakers.tables import cell, filling, table
 from earmark.gui.theme import translucent
 from earmark.gui.widgets import choice, column, described, hint, label, row
 

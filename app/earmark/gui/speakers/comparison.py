@@ -101,9 +101,7 @@ class Comparer(QObject):
             self._store.add_tier(Tier(tier, hidden=True))
 
     def _turns(self, tier: str) -> list[Annotation]:
-        return [
-            mark for mark in self._store.marks(self._store.viewed, tier) if mark.status != Status.REJECTED
-        ]
+        return self._store.marks(self._store.viewed, tier, rejected=False)
 
     def _start_over(self) -> None:
         self._window.jobs.cancel(_JOB)

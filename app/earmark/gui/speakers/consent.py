@@ -40,7 +40,7 @@ class Consent(QObject):
         self.changed.emit()
 
     def choose_folder(self) -> bool:
-        folder = self._window.opener.choose_folder("The Folder with the Detector's model.onnx")
+        folder = self._window.chooser.choose_folder("The Folder with the Detector's model.onnx")
         self.set_choice(str(folder) if folder else self.choice)
         return folder is not None
 

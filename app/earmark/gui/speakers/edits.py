@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint
 
-from earmark.gui.marks.entry import FloatingEntry, complete_labels
+from earmark.gui.entry import FloatingEntry, complete_labels
 from earmark.gui.speakers.cast import Cast
 from earmark.model import SECOND, Annotation, EarmarkError, Job, Status
+from earmark.model.annotation import unrejected
 from earmark.model.speakers import KEPT, is_named, stranger_names
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
@@ -127,7 +128,7 @@ class Edits:
 
     def _give(self, turns: Sequence[Annotation], name: str, what: str) -> None:
         """The longest turn becomes an example, so that the name outlives a new run. The rest may change."""
-        heard = [turn for turn in turns if turn.status != Status.REJECTED]
+        heard = unrejected(turns)
         with self._store.step(what):
             if heard:
                 self._store.set_status([max(heard, key=lambda turn: turn.span.length).id], Status.ACCEPTED)

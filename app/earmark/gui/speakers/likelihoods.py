@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from earmark.analysis.speakers.turns import Segmentation, sign_turns
 from earmark.gui.speakers.strips import Strip, StripLane
+from earmark.gui.switch import Switch
 from earmark.gui.timeline.score import Curve, ScoreLane
 from earmark.model import Job
 from earmark.model.tiers import SPEAKERS_TIER
@@ -27,7 +28,7 @@ class Likelihoods(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._store = window, window.marks
-        self.wanted = True
+        self.wanted = Switch(window.settings, "speakers/likelihoods", True, self._follow_turns)
         self.curves = ScoreLane(window.view, window.theme, "Likelihood")
         self.unsmoothed = StripLane(window.view, window.theme, "Unsmoothed")
         self._why = Segmentation()
@@ -47,10 +48,6 @@ class Likelihoods(QObject):
         if result.recording == self._window.view.name:
             self._stop_recalling()
             self._adopt(result.why)
-
-    def toggle(self) -> None:
-        self.wanted = not self.wanted
-        self._follow_turns()
 
     def _witnesses(self, *, decided: bool | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The slots and signatures of those of the open recording's turns that have a score."""

@@ -2,15 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QComboBox, QListWidget, QSpinBox, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget, QWidget
 
-from earmark.gui.marks.table import MarksTable
 from earmark.gui.speakers.compare_page import ComparePage
 from earmark.gui.speakers.consent import ASK, DOWNLOAD, WITHOUT
 from earmark.gui.speakers.roster import Roster
 from earmark.gui.speakers.runs import Settings
-from earmark.gui.widgets import Advanced, choice, column, described, hint, label, row
-from earmark.model.speakers import KEPT, MOST_SPEAKERS
+from earmark.gui.speakers.voices_page import VoicesPage
+from earmark.gui.table.table import MarksTable
+from earmark.gui.widgets import Advanced, choice, column, described, label, row
+from earmark.model.recognition import FEATURES
+from earmark.model.speakers import MOST_SPEAKERS
 from earmark.model.tiers import SPEAKERS_TIER
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 _METHODS = {"Adapted HMM": "adapted", "HMM as published": "hmm"}
-_FEATURES = {"MFCC": "mfcc", "ASP, PCA basis": "pca-asp", "ASP, ICA basis": "ica-asp"}
+_FEATURES = {text: name for name, text in FEATURES.items()}
 _DETECTOR = {
     "Use; ask to download": ASK,
     "Use; download it": DOWNLOAD,
@@ -98,33 +100,3 @@ class SpeakersPanel(QWidget):
     def _show_detector(self) -> None:
         place = self.detector.findData(self._runs.consent.choice)
         self.detector.setCurrentIndex(place if place >= 0 else self.detector.findData(""))
-
-
-class VoicesPage(QWidget):
-    def __init__(self, window: "MainWindow", speakers: "Speakers") -> None:
-        super().__init__()
-        self._store, self._speakers, button = window.marks, speakers, window.commands.button
-        self.list = described(QListWidget(), "Kept voices", "Select those to look for, or none for all.")
-        self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        listing = QWidget()
-        buttons = row(
-            button("speakers.find_voices", "Find in All Recordings"), None, button("speakers.forget", "")
-        )
-        listing.setLayout(column(self.list, buttons))
-        self._pages = QStackedWidget()
-        self._pages.addWidget(
-            hint("mdi6.account-search", "Keep a speaker's voice, to find it in other recordings.")
-        )
-        self._pages.addWidget(listing)
-        self.setLayout(column(self._pages))
-        self._store.kept_changed.connect(self._fill)
-        self.list.itemSelectionChanged.connect(self._choose)
-        self._fill()
-
-    def _fill(self) -> None:
-        self.list.clear()
-        self.list.addItems(sorted(self._store.kept(KEPT)))
-        self._pages.setCurrentIndex(int(self.list.count() > 0))
-
-    def _choose(self) -> None:
-        self._speakers.choose_voices([item.text() for item in self.list.selectedItems()])

@@ -6,9 +6,10 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTableWidgetItem, QWidget
 
+from earmark.gui.lists import swatch
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.edits import Edits
-from earmark.gui.speakers.tables import cell, filling, swatch, table
+from earmark.gui.speakers.tables import cell, filling, table
 from earmark.gui.widgets import column, hint, label, row
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.timecode import format_time

@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.consent import Consent, as_wish
-from earmark.model import Annotation, EarmarkError, Job, Source, Status
+from earmark.model import Annotation, EarmarkError, Job, Source
+from earmark.model.annotation import unrejected
 from earmark.model.speakers import KEPT, METHODS, is_named, is_unknown
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
@@ -182,7 +183,7 @@ class Runs(QObject):
 
 
 def _teaching(marks: list[Annotation]) -> list[Annotation]:
-    return [m for m in marks if m.status != Status.REJECTED and m.label and not is_unknown(m.label)]
+    return [mark for mark in unrejected(marks) if mark.label and not is_unknown(mark.label)]
 
 
 def _turns_of(plan: "Plan", source: Source, job: Job) -> tuple[str, list[Annotation]]:

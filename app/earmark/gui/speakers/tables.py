@@ -4,30 +4,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from earmark.gui.lists import LEFT, RIGHT, as_rows
 from earmark.gui.widgets import described, tooltip
 
 
 def table(name: str, tip: str, headings: Sequence[str] = ()) -> QTableWidget:
     """Its first column takes the room that the others leave."""
-    result = described(QTableWidget(0, len(headings)), name, tip)
+    result = described(as_rows(QTableWidget(0, len(headings))), name, tip)
     result.setHorizontalHeaderLabels(headings)
-    result.setShowGrid(False)
-    result.setWordWrap(False)
-    result.setTabKeyNavigation(False)
-    result.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
     result.setEditTriggers(QTableWidget.EditTrigger.DoubleClicked)
-    rows, header = result.verticalHeader(), result.horizontalHeader()
-    rows.hide()
-    rows.setDefaultSectionSize(result.fontMetrics().height() + 7)
-    header.setAccessibleName("Columns")
-    header.setHighlightSections(False)
+    header = result.horizontalHeader()
     header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    header.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    header.setDefaultAlignment(RIGHT)
     if first := result.horizontalHeaderItem(0):
-        first.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        first.setTextAlignment(LEFT)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     return result
 
@@ -45,19 +37,9 @@ def filling(filled: QTableWidget) -> Iterator[None]:
 def cell(text: str, *, figure: bool = False, editable: bool = False) -> QTableWidgetItem:
     item = QTableWidgetItem(text)
     if figure:
-        item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        item.setTextAlignment(RIGHT)
     elif len(text) > 12:
         item.setToolTip(tooltip(text))
     if not editable:
         item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
     return item
-
-
-def swatch(colour: str, pattern: Qt.BrushStyle = Qt.BrushStyle.SolidPattern) -> QIcon:
-    picture = QPixmap(16, 16)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.fillRect(2, 2, 12, 12, QBrush(QColor(colour), pattern))
-    icon = QIcon(picture)
-    icon.addPixmap(picture, QIcon.Mode.Selected)
-    return icon

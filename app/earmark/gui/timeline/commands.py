@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from earmark.gui.actions import Action
+from earmark.gui.switch import Switch
 from earmark.gui.timeline.lane import Lane
 from earmark.gui.view import ViewState
 from earmark.model import EarmarkError, Span
@@ -128,11 +129,8 @@ def _end_at_playhead(view: ViewState) -> None:
 def _add_lane_switch(window: "MainWindow", lane: Lane) -> None:
     name = lane.title.lower()
 
-    def switch() -> None:
-        lane.setVisible(lane.isHidden())
-        window.settings.setValue(f"hidden/{name}", lane.isHidden())
-
-    if window.settings.value(f"hidden/{name}", False, bool):
+    hidden = Switch(window.settings, f"hidden/{name}", False, lambda: lane.setVisible(lane.isHidden()))
+    if hidden:
         lane.hide()
     window.commands.add(
         Action(
@@ -141,7 +139,7 @@ def _add_lane_switch(window: "MainWindow", lane: Lane) -> None:
             menu="View",
             group="lanes",
             tip=f"Show or hide the {name}.",
-            run=switch,
+            run=hidden.flip,
             checked=lambda: not lane.isHidden(),
         )
     )
@@ -150,7 +148,7 @@ def _add_lane_switch(window: "MainWindow", lane: Lane) -> None:
 def _save_picture(window: "MainWindow") -> None:
     assert window.view.source is not None
     name = f"{window.view.source.path.stem}.png"
-    if not (target := window.opener.choose_target("Save the View", name, "PNG picture (*.png)")):
+    if not (target := window.chooser.choose_target("Save the View", name, "PNG picture (*.png)")):
         return
     if target.suffix.lower() != ".png":
         raise EarmarkError(f"The picture's name must end in .png, unlike {target.name}.")

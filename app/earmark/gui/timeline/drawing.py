@@ -1,5 +1,7 @@
 """Turns arrays into pictures, one column to a pixel of the screen, so that they are sharp and cheap."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QRectF
@@ -43,3 +45,11 @@ def draw_line(painter: QPainter, x: np.ndarray, y: np.ndarray, colour: str) -> N
     path = pyqtgraph.arrayToQPath(x.astype(np.float64), y.astype(np.float64), connect="finite")
     for offset in (0.0,) if painter.device().devicePixelRatioF() < 1.5 else (-0.2, 0.2):
         painter.strokePath(path.translated(offset, offset), pen)
+
+
+def colour_ramp(colours: Sequence[str], low: float = 0, high: float = 255) -> list[int]:
+    """ARGB for each byte, passing evenly through `colours` from `low` to `high`."""
+    stops = np.linspace(low, high, len(colours))
+    channels = np.array([QColor(colour).getRgb() for colour in colours]).T[:3]
+    red, green, blue = (np.interp(np.arange(256), stops, each).round().astype(np.uint32) for each in channels)
+    return list((0xFF000000 | red << 16 | green << 8 | blue).tolist())

@@ -13,11 +13,11 @@ from PySide6.QtGui import (
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QPixmap,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from earmark.gui.picture import KeptPicture
 from earmark.gui.theme import Colours, Theme, translucent
 from earmark.gui.view import ViewState
 from earmark.model import Span
@@ -73,8 +73,7 @@ class Lane(QWidget):
         self.title = title
         self.swatch = ""
         self.overlays: list[Overlay] = []
-        self._picture = QPixmap()
-        self._stale = True
+        self._picture = KeptPicture(self, self._draw_picture)
         self._playhead_x = 0
         self._pressed_x: float | None = None
         self._anchor: int | None = None
@@ -122,13 +121,11 @@ class Lane(QWidget):
 
     def refresh(self) -> None:
         """Have `paint` called again."""
-        self._stale = True
-        self.update()
+        self._picture.spoil()
         self.header_changed.emit()
 
     def viewport_moved(self) -> None:
-        self._stale = True
-        self.update()
+        self._picture.spoil()
 
     def paint_cursors(self, painter: QPainter, scale: Scale) -> None:
         """Draw what moves too often to be cached: the selection and the playhead."""
@@ -147,33 +144,24 @@ class Lane(QWidget):
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scale = self.scale
-        if self._picture.size().toTuple() != self.pixels:
-            self._picture, self._stale = QPixmap(*self.pixels), True
-        if self._stale:
-            self._draw_picture(scale)
+        picture = self._picture.current(QColor(self.colours.canvas))
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
+            painter.drawPixmap(0, 0, picture)
             if self.view.recording:
-                self.paint_cursors(painter, scale)
+                self.paint_cursors(painter, self.scale)
 
-    def _draw_picture(self, scale: Scale) -> None:
-        # First, so that a failing lane reports its error once and not at every repaint.
-        self._stale = False
-        self._picture.setDevicePixelRatio(self.devicePixelRatioF())
-        self._picture.fill(QColor(self.colours.canvas))
+    def _draw_picture(self, painter: QPainter) -> None:
         if not self.view.recording:
             return
-        with QPainter(self._picture) as painter:
-            painter.setFont(self.font())
-            painter.save()
-            self.paint(painter, scale)
-            for overlay in self.overlays:
-                painter.restore()
-                painter.save()
-                overlay(painter, scale, self)
+        scale = self.scale
+        painter.save()
+        self.paint(painter, scale)
+        for overlay in self.overlays:
             painter.restore()
-            painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(self.colours.border))
+            painter.save()
+            overlay(painter, scale, self)
+        painter.restore()
+        painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(self.colours.border))
 
     def _repaint_playhead(self) -> None:
         x = round(self.scale.x(self.view.playhead))

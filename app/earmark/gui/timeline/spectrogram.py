@@ -2,11 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from earmark.gui.theme import Theme, translucent
 from earmark.gui.timeline.closeup import Closeup
-from earmark.gui.timeline.drawing import indexed_image
+from earmark.gui.timeline.drawing import colour_ramp, indexed_image
 from earmark.gui.timeline.lane import Lane, Scale
 from earmark.gui.timeline.waveform import draw_absences
 from earmark.gui.view import ViewState
@@ -23,10 +23,7 @@ _LEVEL_SAMPLES = 2000
 
 def colour_table(*, dark: bool, top: float) -> list[int]:
     """ARGB for each byte of the index, with `top` as the ramp's loud end."""
-    ramp = np.array([QColor(colour).getRgb()[:3] for colour in (_DARK_RAMP if dark else _LIGHT_RAMP)])  # type: ignore[index]
-    stops = np.linspace(top - _RANGE, top, len(ramp))
-    red, green, blue = (np.interp(np.arange(256), stops, part).astype(np.uint32) for part in ramp.T)
-    return list((0xFF000000 | red << 16 | green << 8 | blue).tolist())
+    return colour_ramp(_DARK_RAMP if dark else _LIGHT_RAMP, top - _RANGE, top)
 
 
 def loud_level(mel: np.ndarray) -> float:

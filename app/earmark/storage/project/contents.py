@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
-from earmark.model.ordering import natural_order
+from earmark.model.ordering import naturally_sorted
 from earmark.storage.project.columns import MarkColumns, MarksById
 from earmark.storage.project.mark_rows import REJECTED, STATUS_CODES, MarkRows
 from earmark.storage.project.parcel import MAX_TICKS, Parcel
@@ -51,6 +51,7 @@ class Filter:
     status: Status | None = None
     within: Span | None = None
     decided: bool | None = None
+    rejected: bool | None = None
     min_score: float | None = None
     floors: Mapping[str, float] = field(default_factory=dict)
 
@@ -135,6 +136,8 @@ class Contents:
             mask &= touches & (((start < span.end) & (end > span.start)) | (start == end) | (not span.length))
         if wanted.decided is not None:
             mask &= columns.decided[at] == wanted.decided
+        if wanted.rejected is not None:
+            mask &= (columns.status[at] == REJECTED) == wanted.rejected
         if wanted.min_score is not None:
             mask &= columns.score[at] >= wanted.min_score
         for tier, floor in wanted.floors.items():
@@ -175,17 +178,14 @@ class Contents:
         codes = np.flatnonzero(uses)
         if most is not None:
             codes = codes[np.argsort(uses[codes], kind="stable")[-most:]]
-        labels = self.columns.texts(codes)
-        return list(map(labels.__getitem__, natural_order(labels)))
+        return naturally_sorted(self.columns.texts(codes))
 
     def label_codes(self, slots: np.ndarray) -> np.ndarray:
         return np.flatnonzero(np.bincount(self.columns.label[slots]))
 
     def counts(self, wanted: Filter) -> dict[str, int]:
-        """Each recording's number of matching marks that are not rejected."""
-        slots = self.select(wanted)
-        kept = slots[self.columns.status[slots] != REJECTED]
-        ids, counts = np.unique(self.columns.recording[kept], return_counts=True)
+        """Each recording's number of matching marks."""
+        ids, counts = np.unique(self.columns.recording[self.select(wanted)], return_counts=True)
         return {
             self.recordings[row].path: count for row, count in zip(ids.tolist(), counts.tolist(), strict=True)
         }

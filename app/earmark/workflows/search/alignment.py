@@ -26,7 +26,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Alignment:
     """`window` is the stretch to show."""
 
     window: Span
@@ -51,7 +51,7 @@ def _detail(hit: Annotation, name: str, default: float, least: float, most: floa
     )
 
 
-def compare(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> Comparison:
+def align(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> Alignment:
     placed = query_span(hit, jingle)
     window = placed.widen(round(_MARGIN * placed.length))
     samples = resample(jingle.samples, jingle.rate, indexed.RATE)
@@ -61,4 +61,4 @@ def compare(hit: Annotation, jingle: Jingle, source: Source, job: Job) -> Compar
     heard = indexed.MEL_GRID.span(frames.start, frames.start + len(mel))
     sound = recording.read_mono(heard, indexed.RATE) if recording.online and len(mel) else None
     query_mel = indexed.log_mel(samples)
-    return Comparison(window, Side(placed, query_mel, samples), Side(heard, mel, sound))
+    return Alignment(window, Side(placed, query_mel, samples), Side(heard, mel, sound))

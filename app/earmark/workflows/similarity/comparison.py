@@ -11,6 +11,7 @@ from earmark.analysis.similarity.measures import measure
 from earmark.analysis.similarity.pairs import Pairs
 from earmark.model import Annotation, Job
 from earmark.model.axis import Axis, Kind
+from earmark.model.ordering import natural_keys
 from earmark.model.similarity import MatrixSettings
 from earmark.storage.labels.names import short_names
 from earmark.workflows.similarity.matrix import Matrix
@@ -84,7 +85,8 @@ class Comparison:
     def _sorted(self, marks: Sequence[Annotation], order: str) -> tuple[np.ndarray, list[str]]:
         labels = [mark.label for mark in marks]
         if order == "label":
-            places = sorted(range(len(marks)), key=lambda n: (not labels[n], labels[n].casefold(), labels[n]))
+            keys = natural_keys(labels)
+            places = sorted(range(len(marks)), key=lambda n: (not labels[n], keys[n], labels[n]))
             return np.array(places), [label or "(no label)" for label in labels]
         if self.kind == "clips":
             return np.arange(len(marks)), labels

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from earmark.gui.marks.session import Session
+from earmark.gui.store.session import Session
 from earmark.model import Jingle, Source
 from earmark.storage.project import Entry, Filter
 from earmark.storage.project.contents import as_entry, as_jingle

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from earmark.gui.marks.ranks import Ranks
+from earmark.gui.table.ranks import Ranks
 from earmark.storage.project import Filter
 from earmark.storage.project.contents import Contents
 from earmark.storage.project.schema import parse_details

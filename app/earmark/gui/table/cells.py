@@ -6,9 +6,10 @@ from PySide6.QtCore import QAbstractItemModel, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPixmap, QStaticText
 from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from earmark.gui.marks.entry import complete_labels
-from earmark.gui.marks.store import MarkStore
-from earmark.gui.marks.table_model import WORDS, Detail, Index, MarksModel
+from earmark.gui.entry import complete_labels
+from earmark.gui.lists import Index
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.table.model import WORDS, Detail, MarksModel
 from earmark.gui.theme import icon
 from earmark.model import Span, Status, UsageError
 from earmark.model.timecode import parse_time

@@ -8,22 +8,17 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
 )
 
-from earmark.gui.marks.listing import Listing
-from earmark.gui.marks.store import MarkStore
+from earmark.gui.lists import LEFT, RIGHT, TOP, Index, Role
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.table.listing import Listing
 from earmark.gui.widgets import tooltip
 from earmark.model import Status
 from earmark.model.timecode import format_time
 from earmark.storage.project.mark_rows import MarkRow
-
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_TOP = QModelIndex()
 
 STATUS_NAMES = {Status.PROPOSED: "To review", Status.ACCEPTED: "Accepted", Status.REJECTED: "Rejected"}
 WORDS = ("label", "recording", "tier", "comment")
@@ -41,7 +36,7 @@ class Detail:
 
     @property
     def alignment(self) -> Qt.AlignmentFlag:
-        return _LEFT if self.key in WORDS else _RIGHT
+        return LEFT if self.key in WORDS else RIGHT
 
 
 class MarksModel(QAbstractTableModel):
@@ -79,21 +74,21 @@ class MarksModel(QAbstractTableModel):
         self._forget_last()
         count = len(self.listing.ids)
         if count > self._count:
-            self.beginInsertRows(_TOP, self._count, count - 1)
+            self.beginInsertRows(TOP, self._count, count - 1)
             self._count = count
             self.endInsertRows()
         elif count < self._count:
-            self.beginRemoveRows(_TOP, count, self._count - 1)
+            self.beginRemoveRows(TOP, count, self._count - 1)
             self._count = count
             self.endRemoveRows()
 
     def _forget_last(self) -> None:
         self._last = -1, None
 
-    def rowCount(self, parent: Index = _TOP) -> int:
+    def rowCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else self._count
 
-    def columnCount(self, parent: Index = _TOP) -> int:
+    def columnCount(self, parent: Index = TOP) -> int:
         return 0 if parent.isValid() else len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -140,8 +135,6 @@ class MarksModel(QAbstractTableModel):
 
 _CELL = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemNeverHasChildren
 _EDITABLE_CELL = _CELL | Qt.ItemFlag.ItemIsEditable
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 
 
 def describe(store: MarkStore, mark: MarkRow) -> str:

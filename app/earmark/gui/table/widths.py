@@ -5,7 +5,7 @@ import re
 import numpy as np
 from PySide6.QtWidgets import QTableView
 
-from earmark.gui.marks.table_model import MarksModel
+from earmark.gui.table.model import MarksModel
 from earmark.model.timecode import format_time
 
 _WIDTHS = {"status": 24, "label": 88, "recording": 84, "tier": 80, "comment": 160}

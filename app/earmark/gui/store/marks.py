@@ -6,8 +6,8 @@ from typing import TypedDict, Unpack
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from earmark.gui.marks.collection import Collection
-from earmark.gui.marks.colours import Colours
+from earmark.gui.store.collection import Collection
+from earmark.gui.store.colours import Colours
 from earmark.gui.theme import DARK
 from earmark.model import Annotation, Jingle, Span, Status, Tier, timecode
 from earmark.model.tiers import NOTES_TIER
@@ -33,6 +33,7 @@ class Wanted(TypedDict, total=False):
     status: Status | None
     within: Span | None
     decided: bool | None
+    rejected: bool | None
     min_score: float | None
     shown: bool
 
@@ -97,7 +98,7 @@ class MarkStore(Collection):
 
     def counts(self, tier: str | None = None) -> dict[str, int]:
         """Each recording's shown marks that are not rejected."""
-        return self.contents.counts(self.filter(tier=tier))
+        return self.contents.counts(self.filter(tier=tier, rejected=False))
 
     def mark(self, mark_id: int) -> Annotation | None:
         return next(iter(self.contents.annotations(self.contents.rows_of([mark_id]))), None)

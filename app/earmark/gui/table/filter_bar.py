@@ -7,8 +7,8 @@ from PySide6.QtCore import QRegularExpression, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
-from earmark.gui.marks.store import MarkStore
-from earmark.gui.marks.table_model import STATUS_NAMES
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.table.model import STATUS_NAMES
 from earmark.gui.widgets import choice, described
 from earmark.model import Status
 from earmark.storage.project import Filter

@@ -6,21 +6,21 @@ from itertools import zip_longest
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QModelIndex, QPoint, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QStackedWidget, QTableView, QToolButton, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTableView, QToolButton, QWidget
 
-from earmark.gui.marks import review
-from earmark.gui.marks.cells import Cells
-from earmark.gui.marks.filter_bar import FilterBar
-from earmark.gui.marks.store import MarkStore
-from earmark.gui.marks.table_model import Detail, MarksModel
-from earmark.gui.marks.widths import Widths
+from earmark.gui.lists import as_rows, make_sortable, selected_rows
+from earmark.gui.store.marks import MarkStore
+from earmark.gui.table import review
+from earmark.gui.table.accept_above import AcceptAbove
+from earmark.gui.table.cells import Cells
+from earmark.gui.table.filter_bar import FilterBar
+from earmark.gui.table.model import Detail, MarksModel
+from earmark.gui.table.widths import Widths
 from earmark.gui.theme import icon
 from earmark.gui.widgets import column, described, hint, label, row
 from earmark.model import Status
 from earmark.model.wording import counted
 from earmark.storage.project.mark_rows import PROPOSED
-
-__all__ = ["Detail", "MarksTable"]
 
 _Select = QItemSelectionModel.SelectionFlag
 
@@ -76,9 +76,6 @@ class MarksTable(QWidget):
     def set_label(self, text: str | None) -> None:
         self.filters.label.choose(text)
 
-    def show_only(self, recording: str | None) -> None:
-        self.filters.recording.choose(recording)
-
     def order(self) -> np.ndarray:
         """The slots of the listed marks, from top to bottom."""
         if self._stale:
@@ -94,29 +91,18 @@ class MarksTable(QWidget):
         super().showEvent(event)
 
     def _make_view(self) -> QTableView:
-        view = QTableView(showGrid=False, wordWrap=False)
-        view.setTabKeyNavigation(False)
+        view = as_rows(QTableView())
         view.setAccessibleName("Marks")
         view.setModel(self.model)
         view.setItemDelegate(self._cells)
-        view.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         view.setEditTriggers(QTableView.EditTrigger.DoubleClicked)
         view.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        rows, header = view.verticalHeader(), view.horizontalHeader()
-        rows.hide()
-        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        rows.setDefaultSectionSize(view.fontMetrics().height() + 7)
-        header.setAccessibleName("Columns")
+        header = view.horizontalHeader()
         header.setMinimumSectionSize(20)
-        # To highlight a heading, Qt would ask every row whether it is selected.
-        header.setHighlightSections(False)
-        header.setSelectionModel(QItemSelectionModel(self.model, header))
         header.setSectionsMovable(True)
         header.setStretchLastSection(True)
-        header.setSortIndicatorClearable(True)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        view.setSortingEnabled(True)
+        make_sortable(view)
         header.sortIndicatorChanged.connect(self._sort)
         view.selectionModel().selectionChanged.connect(self._publish_selection)
         view.clicked.connect(self._reveal)
@@ -162,7 +148,7 @@ class MarksTable(QWidget):
         review.decide(self._store, self.order(), Status.REJECTED)
 
     def _accept_above(self) -> None:
-        review.AcceptAbove(self._store, self.order(), self.window()).open()
+        AcceptAbove(self._store, self.order(), self.window()).open()
 
     def _fit_columns(self) -> None:
         self._widths.fit(self.filters.tier)
@@ -257,9 +243,7 @@ class MarksTable(QWidget):
         if self._syncing:
             return
         ids = self.model.listing.ids
-        selection = self.view.selectionModel().selection()
-        ranges = map(selection.at, range(selection.count()))
-        chosen = [mark for rows in ranges for mark in ids[rows.top() : rows.bottom() + 1].tolist()]
+        chosen = [mark for rows in selected_rows(self.view) for mark in ids[rows].tolist()]
         current = self.model.mark_id(self.view.currentIndex().row())
         self._syncing = True
         self._store.select(sorted(chosen, key=current.__eq__))

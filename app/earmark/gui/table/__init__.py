@@ -1,0 +1,1 @@
+"""The table of marks that every panel embeds."""
