@@ -1,9 +1,11 @@
-"""Synthetic sound for tests, and the whereabouts of the public data that some tests use."""
+"""What tests of every kind share: synthetic sound, files, the command, and where the public data is."""
 
+import csv
 import os
 import subprocess
 import sys
 from pathlib import Path
+from time import sleep
 
 import av
 import numpy as np
@@ -25,6 +27,10 @@ needs_label_files = pytest.mark.skipif(
 
 def at_level(samples, level=0.05):
     return (samples * level / np.sqrt(np.mean(np.square(samples)) + 1e-20)).astype(np.float32)
+
+
+def hiss(seconds, level=0.05, seed=0):
+    return at_level(np.random.default_rng(seed).standard_normal(round(seconds * RATE)), level)
 
 
 def tune(seed, seconds=1.5, rate=RATE):
@@ -78,11 +84,11 @@ def write(path, samples, rate=RATE, **options):
     return path
 
 
-def encode(path, samples, rate, codec, *, format=None, bit_rate=None, options=None):
+def encode(path, samples, rate, codec, *, bit_rate=None):
     """Save (samples,) or (samples, channels) with any of FFmpeg's encoders, and return the path."""
     samples = np.asarray(samples, np.float32).reshape(len(samples), -1)
     layout = {1: "mono", 2: "stereo", 4: "quad", 6: "5.1"}[samples.shape[1]]
-    with av.open(str(path), "w", format=format, container_options=options or {}) as container:
+    with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate, layout=layout)
         if bit_rate:
             stream.bit_rate = bit_rate
@@ -92,6 +98,16 @@ def encode(path, samples, rate, codec, *, format=None, bit_rate=None, options=No
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     return path
+
+
+def csv_rows(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def let_files_age():
+    """A file's times vouch for its content, and its key is remembered, only a moment after it was written."""
+    sleep(0.06)
 
 
 def run_earmark(*arguments, **options):

@@ -9,8 +9,7 @@ import pytest
 from earmark import AudioError, Cancelled, EarmarkError, Job, LimitError, Source, Span, open_recording
 from earmark.audio.container import open_media
 from earmark.audio.riff import size_repair
-from tests.audio.media import JINGLE_AT, jingle_time, mux, twenty_seconds
-from tests.audio.test_formats import assert_seeks_equal_slices
+from tests.audio.media import JINGLE_AT, assert_seeks_equal_slices, jingle_time, mux, twenty_seconds
 from tests.support import encode, voice, write
 
 SOUND = twenty_seconds()

@@ -1,14 +1,18 @@
-import time
-
 import numpy as np
 import pytest
 
 from earmark import AudioError, Source, Span, open_recording
 from earmark.audio.clips import load_clip
 from earmark.audio.container import list_tracks
-from earmark.audio.timeline import open_timeline
-from tests.audio.media import JINGLE_AT, jingle_time, mux, twenty_seconds
-from tests.support import encode, voice, write
+from tests.audio.media import (
+    JINGLE_AT,
+    assert_seeks_equal_slices,
+    full_decode,
+    jingle_time,
+    mux,
+    twenty_seconds,
+)
+from tests.support import encode, let_files_age, voice, write
 
 SOUND = twenty_seconds()
 STEREO = np.stack([SOUND, 0.5 * SOUND], axis=1)
@@ -35,22 +39,6 @@ FORMATS = [
 ]
 
 
-def full_decode(path):
-    with open_timeline(Source(path)) as timeline:
-        return np.concatenate([block.samples for block in timeline.blocks])
-
-
-def assert_seeks_equal_slices(path, tolerance):
-    recording, full = open_recording(path), full_decode(path)
-    assert recording.facts.length == len(full)
-    starts = [*np.random.default_rng(0).integers(len(full) - 9000, size=12), 0, 100, 20_000, len(full) - 9000]
-    with recording.reader() as reader:
-        for start in map(int, starts):
-            for first, stop in (start, start + 4000), (start + 4000, start + 9000):
-                np.testing.assert_allclose(reader.read_samples(first, stop), full[first:stop], atol=tolerance)
-    np.testing.assert_allclose(recording.read(recording.span), full, atol=tolerance)
-
-
 @pytest.mark.parametrize(("name", "codec", "tolerance"), FORMATS)
 def test_it_opens_and_a_seek_equals_a_slice_of_the_full_decode(tmp_path, name, codec, tolerance):
     path = tmp_path / name
@@ -59,12 +47,6 @@ def test_it_opens_and_a_seek_equals_a_slice_of_the_full_decode(tmp_path, name, c
     assert (recording.rate, recording.channels, recording.gaps) == (48_000, 2, [])
     assert jingle_time(path) == pytest.approx(JINGLE_AT, abs=0.03)
     assert_seeks_equal_slices(path, tolerance)
-
-
-def settled(path):
-    """Indexed once it is old enough for its times to vouch for its content."""
-    time.sleep(0.06)
-    return open_recording(path)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +58,8 @@ def test_uncompressed_sound_is_read_without_opening_it_for_ffmpeg(
     tmp_path, monkeypatch, name, subtype, channels
 ):
     path = write(tmp_path / name, SOUND[:200_001, None] * [1, 0.5, -0.3][:channels], 48_000, subtype=subtype)
-    recording, full = settled(path), full_decode(path)
+    let_files_age()
+    recording, full = open_recording(path), full_decode(path)
     monkeypatch.setattr("earmark.audio.seek.open_media", lambda *_, **__: pytest.fail("Opened"))
     with recording.reader() as reader:
         for first, stop in (70_001, 170_000), (0, 1), (199_000, 200_001):
@@ -85,7 +68,8 @@ def test_uncompressed_sound_is_read_without_opening_it_for_ffmpeg(
 
 def test_uncompressed_sound_that_is_touched_is_still_read_and_one_that_is_replaced_is_refused(tmp_path):
     path = write(tmp_path / "a.wav", STEREO, 48_000)
-    with settled(path).reader() as reader:
+    let_files_age()
+    with open_recording(path).reader() as reader:
         before = reader.read_samples(50_000, 60_000)
         path.touch()
         np.testing.assert_array_equal(reader.read_samples(50_000, 60_000), before)

@@ -1,6 +1,5 @@
 import os
 import struct
-import time
 
 import numpy as np
 import pytest
@@ -11,7 +10,7 @@ from earmark import AudioError, Cancelled, EarmarkError, Job, Span, open_recordi
 from earmark.analysis.features import indexed
 from earmark.audio import cache, identity
 from earmark.audio.files import find_sources
-from tests.support import RATE, voice, write
+from tests.support import RATE, let_files_age, voice, write
 
 
 def is_indexed(path):
@@ -57,7 +56,7 @@ def test_a_moved_file_keeps_its_index_and_a_changed_one_loses_it(tmp_path):
     key = open_recording(path).key
     (tmp_path / "Émission 查找").mkdir()
     path = path.rename(tmp_path / "Émission 查找" / "été.wav")
-    time.sleep(0.06)
+    let_files_age()
     assert is_indexed(path)
     assert identity.known_key(path) == key
     before = path.stat()

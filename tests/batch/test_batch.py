@@ -14,7 +14,7 @@ from earmark.analysis.threads import CORES
 from earmark.audio import cache
 from earmark.audio.files import find_sources
 from earmark.workflows.batch.each import mark_each
-from tests.support import run_earmark, voice, write
+from tests.support import let_files_age, run_earmark, voice, write
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def note_visit(visits, recording, job):
 def test_a_second_run_does_only_new_and_changed_files(folder):
     def run(fingerprint="a"):
         visits = []
-        time.sleep(0.06)
+        let_files_age()
         return mark_each(find_sources(folder), partial(note_visit, visits), remember=fingerprint), sorted(
             visits
         )
@@ -49,7 +49,7 @@ def test_a_second_run_does_only_new_and_changed_files(folder):
 
 
 def test_a_cancelled_run_resumes(folder):
-    time.sleep(0.06)
+    let_files_age()
     done, visits = [], []
     job = Job(on_partial=lambda marks: (done.extend(marks), job.cancel()))
     sources = find_sources(folder) * 20

@@ -1,4 +1,3 @@
-import csv
 import os
 import struct
 from dataclasses import replace
@@ -17,11 +16,6 @@ from tests import support
 from tests.exchange.samples import MARKS, QUIET, SUFFIXES, mark, places
 
 
-def rows_of(path):
-    with path.open(newline="", encoding="utf-8-sig") as file:
-        return list(csv.DictReader(file))
-
-
 def test_rejected_marks_are_left_out_and_counted(tmp_path):
     result = write_marks([*MARKS, mark(5, 6, "no", status=Status.REJECTED)], tmp_path / "a.csv")
     assert str(result) == f"Wrote 3 marks to {tmp_path / 'a.csv'}, leaving out 1 rejected."
@@ -33,7 +27,9 @@ def test_csv_has_its_columns_without_marks_and_keeps_formulas_as_text(tmp_path):
     assert (tmp_path / "a.csv").read_text().startswith("recording,start,end,label,score,delta_bic,")
     labels = ["=1+1", "+1", "-a", "@b", "'=c", "'tis"]
     write_marks([mark(0, 1, label, comment=label) for label in labels], tmp_path / "a.csv")
-    assert not any(cell[:1] in tuple("=+-@") for row in rows_of(tmp_path / "a.csv") for cell in row.values())
+    assert not any(
+        cell[:1] in tuple("=+-@") for row in support.csv_rows(tmp_path / "a.csv") for cell in row.values()
+    )
     assert [each.label for each in read_marks(tmp_path / "a.csv")] == labels
 
 
@@ -150,7 +146,7 @@ def test_the_airing_log_has_counts_totals_and_timecodes(tmp_path):
     ]
     marks.append(mark(20, 22, "news", "/a.wav", status=Status.REJECTED))
     write_marks(marks, tmp_path / "a.log.csv", clock_starts={"/a.wav": 6 * 3600 * SECOND})
-    first, second = rows_of(tmp_path / "a.log.csv")
+    first, second = support.csv_rows(tmp_path / "a.log.csv")
     assert (first["jingle"], first["recording"], first["count"], first["total_seconds"]) == (
         "news",
         "/a.wav",
@@ -160,7 +156,7 @@ def test_the_airing_log_has_counts_totals_and_timecodes(tmp_path):
     assert first["timecodes"] == "0:00:10.000–0:00:11.520; 1:00:00.000–1:00:02.000"
     assert first["clock_times"].startswith("06:00:10.000–") and second["clock_times"] == ""
     write_marks(marks, tmp_path / "a.log.csv", time_format=TimeFormat.SMPTE_25)
-    assert rows_of(tmp_path / "a.log.csv")[0]["timecodes"].startswith("00:00:10:00–00:00:11:13")
+    assert support.csv_rows(tmp_path / "a.log.csv")[0]["timecodes"].startswith("00:00:10:00–00:00:11:13")
 
 
 def test_a_chapter_list_is_in_time_order(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from earmark.model import EarmarkError, Jingle, Job, LimitError, UsageError
 from earmark.storage import library
+from earmark.workflows.search.find import find
 from earmark.workflows.search.library import additions, is_library, load_jingles, read_library, write_library
 from tests import support
 
@@ -53,6 +54,16 @@ def test_a_bad_library_is_refused_with_the_reason(tmp_path, listing, cause):
         read_library(tmp_path / "a")
 
 
+@pytest.mark.parametrize(
+    ("samples", "rate"),
+    [([], 16_000), ([np.nan] * 9000, 16_000), (np.ones((2, 9000)), 16_000), (support.tune(1), 16)],
+)
+def test_a_library_that_could_not_be_read_again_is_not_written(tmp_path, samples, rate):
+    with pytest.raises(UsageError, match="sting"):
+        write_library([Jingle("sting", samples, rate)], tmp_path / "a.jingles")
+    assert not list(tmp_path.iterdir())
+
+
 def test_too_much_sound_is_refused(tmp_path, monkeypatch):
     write_library(JINGLES, tmp_path / "a")
     monkeypatch.setattr(library, "MOST_SAMPLES", 30_000)
@@ -77,8 +88,6 @@ def test_adding_replaces_nothing_and_repeats_nothing():
 
 
 def test_find_takes_a_library(tmp_path):
-    from earmark.workflows.search.find import find
-
     write_library(JINGLES, tmp_path / "a.jingles")
     recording = support.write(
         tmp_path / "a.wav", support.programme(12, [(3, support.tune(1)), (8, support.tune(2))])

@@ -1,7 +1,6 @@
 """Files as other tools write them and as people save them, good and bad."""
 
 import codecs
-import csv
 import shutil
 import socket
 from dataclasses import replace
@@ -30,8 +29,8 @@ def read(tmp_path):
 
 @support.needs_label_files
 def test_other_tools_files_have_the_expected_counts_under_any_name(tmp_path):
-    with (support.LABEL_FILES / "expected.csv").open(encoding="utf-8") as file:
-        expected = {row["file"]: int(row["annotations"]) for row in csv.DictReader(file)}
+    rows = support.csv_rows(support.LABEL_FILES / "expected.csv")
+    expected = {row["file"]: int(row["annotations"]) for row in rows}
     found = {
         name: len(read_marks(shutil.copyfile(support.LABEL_FILES / name, tmp_path / "x")))
         for name in expected

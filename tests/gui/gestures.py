@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from earmark.model import ticks
 
@@ -49,6 +49,31 @@ def press(window, *keys):
             QApplication.focusWidget() or window, combination.key(), combination.keyboardModifiers()
         )
         QApplication.processEvents()
+
+
+def type_text(text):
+    QTest.keyClicks(QApplication.focusWidget(), text)
+
+
+def enter_text(window, text):
+    type_text(text)
+    press(window, "Return")
+
+
+def run_command(window, name):
+    """Choose it from its menu, and wait for whatever it starts."""
+    window.commands.refresh()
+    assert window.commands[name].isEnabled(), name
+    window.commands[name].trigger()
+    settle(window)
+
+
+def click_button(parent, text):
+    next(button for button in parent.findChildren(QAbstractButton) if button.text() == text).click()
+
+
+def hear_out(window):
+    wait_until(lambda: not window.player.playing)
 
 
 def point(lane, seconds, y=None):

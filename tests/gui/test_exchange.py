@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QPushButton
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 
 from earmark.gui.exchange import choose_import
 from earmark.gui.exchange.place_dialog import LEAVE_OUT
@@ -10,7 +10,7 @@ from earmark.workflows.exchange.export import write_marks
 from earmark.workflows.exchange.reading import read_marks
 from tests import support
 from tests.exchange.samples import mark, places
-from tests.gui.gestures import open_file, settle
+from tests.gui.gestures import click_button, open_file, settle
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_a_wav_file_offers_its_markers_until_they_are_taken(window, monday, tmp_
     open_file(window, tmp_path / "marked.wav")
     (offer,) = window.messages.banners
     assert offer.text == "marked.wav holds 1 marker." and not window.marks.marks()
-    next(button for button in offer.findChildren(QPushButton) if button.text() == "Import").click()
+    click_button(offer, "Import")
     assert places(window.marks.marks(window.view.name)) == [(1, 2, "cue")]
     open_file(window, monday)
     open_file(window, tmp_path / "marked.wav")

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QFileDialog
 
 from earmark.gui.compare.panel import ComparePanel
 from earmark.gui.library.panel import LibraryPanel
@@ -9,7 +8,15 @@ from earmark.model import Annotation, Jingle, Span, ticks
 from earmark.workflows.search.alignment import query_span
 from earmark.workflows.search.library import read_library, write_library
 from tests import support
-from tests.gui.gestures import open_file, pause, press, settle, wait_until
+from tests.gui.gestures import (
+    enter_text,
+    open_file,
+    pause,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 
 NEWS, SPORT = Jingle("news", support.tune(1), 16_000), Jingle("sport", support.tune(2), 16_000)
 
@@ -26,9 +33,13 @@ def names(window):
 
 
 def type_name(window, text):
-    QTest.keyClicks(QApplication.focusWidget(), text)
-    press(window, "Return")
+    enter_text(window, text)
     pause(0.02)
+
+
+def colours_in(strips):
+    """Along a line through the query's spectrogram."""
+    return len({strips.pixel(x, strips.height() // 3) for x in range(strips.width() // 4, strips.width())})
 
 
 def test_a_selection_is_kept_named_played_and_removed_from_the_keyboard(window, programme, sound):
@@ -63,14 +74,12 @@ def test_a_taken_name_is_refused(window):
 def test_a_shared_library_is_opened_searched_for_and_shared_again(window, programme, tmp_path, monkeypatch):
     write_library([NEWS, SPORT], tmp_path / "theirs.jingles")
     open_file(window, tmp_path / "theirs.jingles")
-    window.commands["library.find_all"].trigger()
-    settle(window)
+    run_command(window, "library.find_all")
     hits = [(hit.label, round(hit.start, 1)) for hit in window.marks.marks(tier="Jingles")]
     assert hits == [("news", 2), ("sport", 6), ("news", 11)]
     wait_until(lambda: window.findChild(LibraryPanel).list.topLevelItem(0).text(2) == "2")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "ours"), ""))
-    window.commands["library.share"].trigger()
-    settle(window)
+    run_command(window, "library.share")
     assert [jingle.name for jingle in read_library(tmp_path / "ours.jingles")] == ["news", "sport"]
 
 
@@ -94,7 +103,7 @@ def test_compare_aligns_query_and_hit_and_plays_one_then_the_other(window, progr
     query, heard = panel.strips.alignment.query, panel.strips.alignment.hit
     first = query.span.shift(-heard.span.start).samples(16_000)[0]
     assert np.allclose(heard.samples[first:][:24_000], query.samples, atol=1e-3)
-    assert not panel.grab().isNull()
+    drawn = panel.strips.grab().toImage()
 
     wait_until(lambda: sound.streams and not window.player.playing)
     played, rate = np.asarray(sound.streams[-1].samples)[:, 0], sound.streams[-1].samplerate
@@ -103,3 +112,4 @@ def test_compare_aligns_query_and_hit_and_plays_one_then_the_other(window, progr
 
     window.marks.select([other])
     assert panel.strips.alignment is None and "no jingle called “unknown”" in panel.caption.text()
+    assert colours_in(drawn) > 10 * colours_in(panel.strips.grab().toImage())

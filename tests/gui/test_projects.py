@@ -13,7 +13,14 @@ from earmark.model.timecode import TimeFormat
 from earmark.workflows.project import add_results, read_project
 from earmark.workflows.whereabouts import Condition
 from tests import support
-from tests.gui.gestures import open_file, pause, press, settle, wait_until
+from tests.gui.gestures import (
+    open_file,
+    pause,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 from tests.review.making import hit, hold_up_saving, note
 
 CRASH = """
@@ -32,11 +39,6 @@ os._exit(0)
 @pytest.fixture
 def recording(tmp_path):
     return support.write(tmp_path / "archive" / "a.wav", support.programme(6))
-
-
-@pytest.fixture(autouse=True)
-def _archive(tmp_path):
-    (tmp_path / "archive").mkdir()
 
 
 @pytest.fixture
@@ -77,8 +79,7 @@ def test_a_new_project_keeps_the_unnamed_one_for_restoring(window):
     window.marks.add([note(1, 2)])
     press(window, "Ctrl+N")
     assert window.marks.count() == 0
-    window.commands["project.restore"].trigger()
-    settle(window)
+    run_command(window, "project.restore")
     window.findChild(RecoveryDialog).accept()
     settle(window)
     assert window.marks.count() == 1
@@ -112,8 +113,7 @@ def test_a_moved_project_opens_where_it_was_left(window, new_window, project, tm
 @pytest.mark.parametrize("by_search", [True, False])
 def test_a_renamed_recording_is_relinked(window, project, recording, tmp_path, monkeypatch, by_search):
     renamed = recording.rename(tmp_path / "renamed.wav")
-    window.commands["project.check"].trigger()
-    settle(window)
+    run_command(window, "project.check")
     assert window.marks.condition(str(recording)) is Condition.MISSING
     if by_search:
         monkeypatch.setattr(window.chooser, "choose_folder", lambda _: tmp_path)
@@ -131,8 +131,7 @@ def test_a_changed_recording_is_flagged_until_the_user_keeps_the_marks(window, p
     open_file(window, project)
     assert window.marks.condition(str(recording)) is Condition.CHANGED
     take_offer(window, "a.wav has changed")
-    window.commands["project.check"].trigger()
-    settle(window)
+    run_command(window, "project.check")
     assert window.marks.condition(str(recording)) is Condition.OK
 
 

@@ -16,7 +16,19 @@ from earmark.gui.theme import DARK
 from earmark.gui.timeline.lane import Scale
 from earmark.model import Span, Status, Tier, ticks
 from tests import support
-from tests.gui.gestures import click, double_click, drag, mouse, open_file, pause, point, press, settle
+from tests.gui.gestures import (
+    click,
+    double_click,
+    drag,
+    enter_text,
+    mouse,
+    open_file,
+    pause,
+    point,
+    press,
+    settle,
+    type_text,
+)
 from tests.review.making import hit, many_hits, note, places
 
 ALT, CONTROL = Qt.KeyboardModifier.AltModifier, Qt.KeyboardModifier.ControlModifier
@@ -37,10 +49,6 @@ def store(window, files):
 def lanes(window):
     pause(0)
     return {lane.title: lane for lane in window.timeline.lanes if isinstance(lane, TierLane)}
-
-
-def type_text(text):
-    QTest.keyClicks(QApplication.focusWidget(), text)
 
 
 def spans(store):
@@ -73,8 +81,7 @@ def test_tab_goes_on_from_the_playhead_when_no_table_lists_the_marks(window, sto
 def test_labelling_a_selection_and_a_point_with_completion(window, store):
     drag(window.timeline.waveform, 2, 4)
     press(window, "Ctrl+B")
-    type_text("Traffic Announcement")
-    press(window, "Return")
+    enter_text(window, "Traffic Announcement")
     click(window.timeline.waveform, 10)
     press(window, "Ctrl+B")
     type_text("ann")
@@ -124,8 +131,7 @@ def test_keys_nudge_comment_relabel_and_delete(window, store, files):
     double_click(lanes(window)["Notes"], 3)
     type_text("door")
     press(window, "Return", "Left", "Left", "Shift+Right", "Alt+Right", "N")
-    type_text("a car")
-    press(window, "Return")
+    enter_text(window, "a car")
     assert places([store.current]) == [(1.99, 4.02, "door")]
     assert store.current.comment == "a car"
     press(window, "Shift+M", "Delete")
@@ -157,8 +163,7 @@ def test_the_tier_manager(window, store, files):
 
 def test_clock_time_asks_for_a_start(window, store):
     window.commands["time.clock"].trigger()
-    type_text("23:59:50")
-    press(window, "Return")
+    enter_text(window, "23:59:50")
     assert window.view.format_time(ticks(15)) == "00:00:05.000"
     press(window, "Ctrl+Z")
     assert window.view.format_time(ticks(15)) == "0:00:15.000"

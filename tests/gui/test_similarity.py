@@ -1,25 +1,35 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QRect, Qt
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolButton, QToolTip
+from PySide6.QtWidgets import QToolTip
 
 from earmark.gui.similarity.feature import Similarity
 from earmark.gui.similarity.state import JOB, Subject
 from earmark.model import SECOND, Annotation, Span
 from earmark.model.timecode import TimeFormat
-from tests.gui.gestures import click, drag, mouse, open_file, point, press, settle, wait_until
+from tests.gui.gestures import (
+    click,
+    click_button,
+    drag,
+    enter_text,
+    mouse,
+    open_file,
+    point,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
+from tests.similarity.panel import talk, turns_of
 from tests.support import voice, write
 
 SPEAKERS = [1, 2, 4, 2, 1, 4]
-TURN = 4
 
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("talk")
-    talk = np.concatenate([voice(speaker, TURN, take=n) for n, speaker in enumerate(SPEAKERS)])
-    return write(folder / "panel.wav", talk), write(folder / "short.wav", voice(1, 3, take=50))
+    return write(folder / "panel.wav", talk(SPEAKERS)), write(folder / "short.wav", voice(1, 3, take=50))
 
 
 @pytest.fixture
@@ -36,9 +46,7 @@ def canvas(window, feature):
 
 
 def add_turns(window):
-    spans = [Span.from_seconds(TURN * n, TURN * (n + 1)) for n in range(len(SPEAKERS))]
-    marks = zip(spans, SPEAKERS, strict=True)
-    return window.marks.add(Annotation(window.view.name, span, f"S{s}", "Speakers") for span, s in marks)
+    return window.marks.add(turns_of(SPEAKERS, window.view.name))
 
 
 def choose(window, box, text):
@@ -57,8 +65,7 @@ def sweep(canvas, first, last):
 
 
 def enter_label(window, text):
-    QTest.keyClicks(QApplication.focusWidget(), text)
-    press(window, "Return")
+    enter_text(window, text)
     settle(window)
 
 
@@ -154,8 +161,7 @@ def test_a_folder_is_compared_and_exported(window, feature, canvas, files, tmp_p
     choose(window, controls.subject, Subject.FOLDER.value)
     controls.other.activated.emit(0)
     settle(window)
-    window.commands["similarity.export"].trigger()
-    settle(window)
+    run_command(window, "similarity.export")
     assert np.load(tmp_path / "m.npy").shape == (2, 2)
 
 
@@ -221,5 +227,5 @@ def test_a_narrow_panel_shows_the_matrix_or_its_settings(window, feature, canvas
     assert canvas.isVisible() and panel.controls.isVisible()
     panel.setFixedWidth(450)
     assert canvas.isVisible() and not panel.controls.isVisible()
-    next(button for button in panel.findChildren(QToolButton) if button.text() == "Settings").click()
+    click_button(panel, "Settings")
     assert panel.controls.isVisible() and not canvas.isVisible()

@@ -5,7 +5,13 @@ from PySide6.QtTest import QTest
 import earmark
 from earmark.gui.sounds.feature import Sounds
 from earmark.model import Annotation, Span, Status
-from tests.gui.gestures import open_file, press, settle, wait_until
+from tests.gui.gestures import (
+    open_file,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 from tests.recognition.sounds import CLASSES, write_classes, write_sequence
 from tests.recognition.sounds import sound as make_sound
 from tests.support import write
@@ -34,12 +40,6 @@ def truth(window, tmp_path):
     return [(Span.from_seconds(start, end), label) for start, end, label in truth]
 
 
-def do(window, name):
-    assert window.commands[f"sounds.{name}"].isEnabled()
-    window.commands[f"sounds.{name}"].trigger()
-    settle(window)
-
-
 def labels(window, **wanted):
     return [mark.label for mark in window.marks.marks(tier="Sounds", **wanted)]
 
@@ -47,13 +47,13 @@ def labels(window, **wanted):
 def test_add_examples_train_and_detect_the_rest(window, sounds, truth):
     assert not window.commands["sounds.train"].isEnabled()
     window.view.select(truth[0][0])
-    do(window, "example")
+    run_command(window, "sounds.example")
     assert "Name the example's class" in window.messages.history[-1]
     for span, label in truth[:4]:
         window.view.select(span)
         sounds.panel.class_name.setEditText(label)
         QTest.keyClick(sounds.panel.class_name, Qt.Key.Key_Return)
-    do(window, "train")
+    run_command(window, "sounds.train")
     assert sounds.panel.summary.text().startswith("2 classes from 4 examples")
     press(window, "Ctrl+Shift+R")
     settle(window)
@@ -82,12 +82,12 @@ def test_a_verdict_shows_the_runners_up_and_goes_with_its_selection(window, soun
 def test_a_tier_and_a_folder_of_clips_are_classified_within_the_hint(window, sounds, truth, saved, examples):
     open_file(window, saved)
     window.marks.add([Annotation(window.view.name, span, "?", "Notes") for span, _ in truth])
-    do(window, "tier")
+    run_command(window, "sounds.tier")
     assert labels(window) == [label for _, label in truth]
     assert window.marks.labels(tier="Notes") == ["?"]
     sounds.panel.settings.hint.setCurrentText("machine")
     window.chooser.choose_folder = lambda _: examples / "machine/clock"
-    do(window, "clips")
+    run_command(window, "sounds.clips")
     (mark,) = window.marks.marks(str(examples / "machine/clock/0.wav"))
     assert (mark.label, mark.details["second"]) == CLASSES[:2]
     assert "third" not in mark.details
@@ -99,7 +99,7 @@ def test_the_project_keeps_the_model_and_undo_takes_it_back(window, sounds, exam
     open_file(window, tmp_path / "one.earmark")
     window.chooser.choose_folder = lambda _: examples
     sounds.panel.settings.method.setCurrentText("ΔBIC with LSI")
-    do(window, "train_folder")
+    run_command(window, "sounds.train_folder")
     window.marks.undo()
     assert sounds.state.model is None
     window.marks.redo()
@@ -108,7 +108,7 @@ def test_the_project_keeps_the_model_and_undo_takes_it_back(window, sounds, exam
         settle(window)
         assert window.commands["sounds.save"].isEnabled() == has_model
     window.chooser.choose_target = lambda *_: tmp_path / "kept.earmodel"
-    do(window, "save")
+    run_command(window, "sounds.save")
     assert str(earmark.load_model(tmp_path / "kept.earmodel").method) == "lsi N=3"
 
 
@@ -124,7 +124,7 @@ def test_a_cell_of_the_confusion_matrix_plays_its_clips(window, sounds, sound, t
     folder = write_classes(tmp_path / "clips", range(4), CLASSES[2:])
     write(folder / "nature/bird/misfiled.wav", make_sound("nature/rain", 9, 0.5))
     sounds.state.set_examples(folder)
-    do(window, "validate")
+    run_command(window, "sounds.validate")
     dialog = sounds.validation
     assert dialog.methods.currentItem().text(1) == "88.9%"
     cells = [[dialog.confusion.index(row, column).data() for column in range(3)] for row in range(2)]

@@ -1,17 +1,20 @@
 import pytest
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 import earmark
 from earmark.gui.speakers import consent
 from earmark.gui.speakers.feature import Speakers
 from earmark.model import Span
 from earmark.workflows.segment import detector, hub
-from tests.gui.gestures import open_file, pause, press, settle
-from tests.speakers.talk import SCRIPT, conversation, labels_of, said, segment
-from tests.support import RATE
-
-NAMES = [who for who, _ in SCRIPT]
+from tests.gui.gestures import (
+    open_file,
+    pause,
+    press,
+    run_command,
+    settle,
+    type_text,
+)
+from tests.speakers.talk import NAMES, conversation, labels_of, later_conversation, segment
 
 
 @pytest.fixture
@@ -33,13 +36,8 @@ def run(window, key="Ctrl+K"):
     settle(window)
 
 
-def do(window, name):
-    window.commands[f"speakers.{name}"].trigger()
-    settle(window)
-
-
 def type_name(window, name):
-    QTest.keyClicks(QApplication.focusWidget(), name)
+    type_text(name)
     press(window, "Enter")
     # Offscreen, the focus does not come back from a completer's popup.
     window.activateWindow()
@@ -105,10 +103,10 @@ def test_named_examples_serve_both_methods(window, speakers, truth):
 def test_merging_splitting_and_renaming_outlive_the_next_run(window, speakers, truth):
     run(window)
     speakers.cast.choose(["Speaker 1", "Speaker 2"])
-    do(window, "merge")
+    run_command(window, "speakers.merge")
     run(window, "Ctrl+Shift+K")
     assert len(speakers.cast.names()) == 2
-    do(window, "split")
+    run_command(window, "speakers.split")
     one, two, three, *rest = numbers(speakers, truth)
     assert (len({one, two, three}), rest) == (3, [one, three, two])
     speakers.edits.rename("Speaker 3", "Forecaster")
@@ -144,15 +142,14 @@ def test_doubtful_turns_come_first_and_one_speaker_plays_alone(window, speakers,
 
 
 def test_a_kept_voice_is_found_in_another_recording(window, speakers, truth, tmp_path):
-    later = [(name.lower(), said(name)[12 * RATE : 18 * RATE]) for name in ("Forecaster", "Reporter")]
-    other = conversation(tmp_path / "other.wav", later)
+    other = later_conversation(tmp_path / "other.wav")
     window.marks.add_recordings([earmark.Source(tmp_path / "other.wav")])
     run(window)
     speakers.cast.choose(["Speaker 2"])
-    do(window, "keep")
+    run_command(window, "speakers.keep")
     type_name(window, "Rob")
     settle(window)
-    do(window, "find_voices")
+    run_command(window, "speakers.find_voices")
     assert labels_of(other, window.marks.marks(other[0].recording)) == ["unknown", "Rob"]
     assert set(speakers.cast.names()) == {"Speaker 1", "Rob", "Speaker 3"}
     assert window.messages.history[-1] == "Found Rob in 2 of 2 recordings."
@@ -163,21 +160,21 @@ def test_a_kept_voice_is_found_in_another_recording(window, speakers, truth, tmp
 
 def test_runs_compare_with_each_other_and_with_a_reference(window, speakers, truth, tmp_path, monkeypatch):
     run(window)
-    do(window, "keep_run")
+    run_command(window, "speakers.keep_run")
     speakers.panel.count.setValue(2)
     run(window)
-    do(window, "compare")
+    run_command(window, "speakers.compare")
     comparer = speakers.comparer
     assert (comparer.reference, comparer.lane.isVisible()) == ("Speakers (run 1)", True)
     assert comparer.outcome.scores.der == pytest.approx(1 / 3, abs=0.08)
     earmark.write_marks(truth, reference := tmp_path / "truth.csv")
     monkeypatch.setattr(window.chooser, "choose_files", lambda *_: [reference])
-    do(window, "reference")
+    run_command(window, "speakers.reference")
     expected = earmark.evaluate(reference, speakers.cast.turns())
     assert speakers.panel.compare.figures.item(0, 1).text() == f"{expected.der:.1%}"
     assert speakers.panel.compare.matrix.verticalHeaderItem(0).text() == "Forecaster"
     window.view.seek(0)
-    do(window, "error")
+    run_command(window, "speakers.error")
     assert window.view.selection == next(s for s, _ in comparer.outcome.errors if s.length_seconds >= 0.1)
     window.opener.close_recording()
     assert (comparer.outcome, comparer.lane.isVisible()) == (None, False)

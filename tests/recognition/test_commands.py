@@ -1,19 +1,13 @@
-import csv
-
 from typer.testing import CliRunner
 
 import earmark
 from earmark.cli.app import app
 from tests.recognition.sounds import CLASSES, write_sequence
+from tests.support import csv_rows
 
 
 def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)))
-
-
-def rows(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_train_then_classify_gives_one_row_a_clip(examples, unseen, tmp_path):
@@ -21,8 +15,8 @@ def test_train_then_classify_gives_one_row_a_clip(examples, unseen, tmp_path):
     trained = run("train", examples, "-o", model)
     assert (trained.exit_code, trained.stdout.splitlines()[1].split()) == (0, ["machine/clock", "5"])
     assert run("classify", unseen, "--model", model, "-o", out).exit_code == 0
-    assert [row["label"] for row in rows(out)] == sorted(2 * CLASSES)
-    assert {"recording", "start", "end", "score", "second", "second_score"} <= set(rows(out)[0])
+    assert [row["label"] for row in csv_rows(out)] == sorted(2 * CLASSES)
+    assert {"recording", "start", "end", "score", "second", "second_score"} <= set(csv_rows(out)[0])
     assert run("classify", unseen, "--model", model, "--hint", "vehicle").exit_code == 2
     model.write_bytes(model.read_bytes()[:-9])
     damaged = run("classify", unseen, "--model", model)
@@ -48,4 +42,4 @@ def test_validate_prints_a_table_and_a_matrix_for_each_method(examples, tmp_path
     lines = [line.split() for line in result.stdout.splitlines()]
     assert (result.exit_code, lines[1], lines[2][:2]) == (0, ["texture", "100.0%"], ["lsi", "N=2"])
     assert ["2", "machine/engine", "100.0%", ".", "5", ".", "."] in lines
-    assert [row["method"] for row in rows(tmp_path / "v.csv")] == 20 * ["texture"] + 20 * ["lsi N=2"]
+    assert [row["method"] for row in csv_rows(tmp_path / "v.csv")] == 20 * ["texture"] + 20 * ["lsi N=2"]

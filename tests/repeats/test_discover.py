@@ -1,4 +1,3 @@
-import csv
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from earmark.model.paths import resource
 from earmark.workflows.discovery import discover as workflow
 from earmark.workflows.discovery.cut import cut_at
 from earmark.workflows.discovery.families import IN_MUSIC, families
-from tests.support import RATE, encode, programme, run_earmark, tune, voice, write
+from tests.support import RATE, csv_rows, encode, programme, run_earmark, tune, voice, write
 
 
 def recordings(folder, *schedules, seconds=30):
@@ -20,6 +19,10 @@ def recordings(folder, *schedules, seconds=30):
     return [
         write(folder / f"{n}.wav", programme(seconds, airings, seed=n)) for n, airings in enumerate(schedules)
     ]
+
+
+def families_by_time(folder):
+    return sorted(families(earmark.discover(folder)), key=lambda family: family.airings[0].start)
 
 
 def assert_airings(family, length, *places, within=0.06):
@@ -36,8 +39,7 @@ def song(seed):
 
 
 def test_the_demo_gives_its_two_jingles_and_nothing_else():
-    with resource("demo.csv").open(encoding="utf-8") as file:
-        truth = list(csv.DictReader(file))
+    truth = csv_rows(resource("demo.csv"))
     found = families(earmark.discover(resource("demo.ogg")))
     assert [family.name for family in found] == ["Repeat 1", "Repeat 2"]
     for family, name in zip(found, ["Station ident", "Weather sting"], strict=True):
@@ -72,7 +74,7 @@ def test_a_tail_in_the_bass_and_a_last_word_after_a_pause_are_inside_the_edges(t
     boom = np.r_[tune(9, 1.2), 0.05 * np.sin(2 * np.pi * 90 * time) * np.exp(-2 * time)]
     ident = np.r_[voice(52, 2), np.zeros(RATE), tune(11, 0.25)]
     recordings(tmp_path, *[[(3 + n / 7, boom), (15 + n / 9, ident)] for n in range(3)])
-    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    one, other = families_by_time(tmp_path)
     assert_airings(one, 1.7, *[(n, 3 + n / 7) for n in range(3)])
     assert_airings(other, 3.25, *[(n, 15 + n / 9) for n in range(3)])
 
@@ -80,7 +82,7 @@ def test_a_tail_in_the_bass_and_a_last_word_after_a_pause_are_inside_the_edges(t
 def test_one_tune_under_other_words_is_another_family(tmp_path):
     news, sport = (tune(12, 3) + voice(speaker, 3) for speaker in (53, 54))
     recordings(tmp_path, *[[(4, news), (18, sport)]] * 4)
-    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    one, other = families_by_time(tmp_path)
     assert_airings(one, 3, *[(n, 4) for n in range(4)])
     assert_airings(other, 3, *[(n, 18) for n in range(4)])
 
@@ -88,7 +90,7 @@ def test_one_tune_under_other_words_is_another_family(tmp_path):
 def test_jingles_that_open_alike_are_two_families(tmp_path):
     news, sport = (np.r_[tune(4, 1.5), tune(seed, 1.5)] for seed in (5, 6))
     recordings(tmp_path, *[[(4, news), (18, sport)]] * 3)
-    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    one, other = families_by_time(tmp_path)
     assert_airings(one, 3, (0, 4), (1, 4), (2, 4))
     assert_airings(other, 3, (0, 18), (1, 18), (2, 18))
 
@@ -155,7 +157,7 @@ def test_jingles_between_songs_are_no_bars(tmp_path):
         tmp_path / "0.wav",
         np.concatenate([x for n in range(4) for x in (chords[n], jingles[n % 2])] + chords[4:]),
     )
-    one, other = sorted(families(earmark.discover(tmp_path)), key=lambda family: family.airings[0].start)
+    one, other = families_by_time(tmp_path)
     assert_airings(one, 1.5, (0, 9), (0, 30), within=0.1)
     assert_airings(other, 1.5, (0, 19.5), (0, 40.5), within=0.2)
 
@@ -243,5 +245,4 @@ def test_the_command_prints_families_and_writes_airings(tmp_path):
         ["Repeat", "2", "4"],
     ]
     assert run_earmark("discover", resource("demo.ogg"), "-o", tmp_path / "out.csv").returncode == 0
-    with (tmp_path / "out.csv").open(encoding="utf-8") as file:
-        assert [row["label"] for row in csv.DictReader(file)] == ["Repeat 1"] * 5 + ["Repeat 2"] * 4
+    assert [row["label"] for row in csv_rows(tmp_path / "out.csv")] == ["Repeat 1"] * 5 + ["Repeat 2"] * 4

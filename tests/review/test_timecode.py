@@ -47,7 +47,7 @@ def test_what_is_no_time_is_refused(text):
         parse_time(text, TimeFormat.SMPTE_2997)
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.integers(0, DAY - SECOND), st.sampled_from(TimeFormat), st.integers(0, DAY - 1))
 def test_what_is_shown_can_be_typed_back(position, style, clock_start):
     text = format_time(position, style, clock_start)

@@ -25,7 +25,7 @@ def textbook(a, b, weight):
     return half_log_det(a) + half_log_det(b) - half_log_det(np.vstack([a, b])) + weight * penalty
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=25)
 @given(st.integers(0, 999), st.integers(1, 26), st.integers(2, 300), st.integers(2, 300), st.floats(0, 4))
 def test_delta_bic_is_the_textbook_formula(seed, dimensions, count, other_count, weight):
     rng = np.random.default_rng(seed)

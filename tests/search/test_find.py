@@ -1,6 +1,5 @@
 """Searching collections, from Python and from the command line."""
 
-import csv
 import pickle
 import shutil
 import subprocess
@@ -27,7 +26,7 @@ from earmark.workflows.search import find as workflow
 from earmark.workflows.search.find import find, preview, search, search_selection
 from earmark.workflows.search.library import write_library
 from tests.benchmarks import make_sets, score
-from tests.support import CORPUS, RATE, needs_corpus, programme, run_earmark, tune, voice, write
+from tests.support import CORPUS, RATE, csv_rows, needs_corpus, programme, run_earmark, tune, voice, write
 
 NEWS, SPORT = tune(1), tune(2, 1.2)
 SELECTION = Span.from_seconds(3, 4.5)
@@ -177,8 +176,7 @@ def test_the_command_writes_what_the_function_returns_and_goes_past_a_bad_file(a
     (archive / "broken.wav").write_bytes(b"")
     done = run_earmark("find", archive, "-q", queries, "-o", tmp_path / "hits.csv")
     assert (done.returncode, "broken.wav" in done.stderr) == (1, True)
-    with (tmp_path / "hits.csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = csv_rows(tmp_path / "hits.csv")
     expected = find(archive, queries, job=Job(on_skip=print))
     for column, values in {
         "start": [h.start for h in expected],
@@ -204,7 +202,7 @@ def test_a_search_in_a_clip_loads_nothing_slow(archive, queries):
     assert subprocess.check_output([sys.executable, "-c", script, archive, queries], text=True) == "set()\n"
 
 
-@settings(max_examples=20, deadline=None, derandomize=True)
+@settings(max_examples=20)
 @given(st.integers(0, 2 * scan._CHUNK + 50) | st.integers(scan._CHUNK - 70, scan._CHUNK))
 def test_the_scan_has_no_blind_spot_between_blocks(place):
     [anchor] = Query(clip_from_samples("news", NEWS)).anchors
@@ -215,7 +213,7 @@ def test_the_scan_has_no_blind_spot_between_blocks(place):
     assert place in starts
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
+@settings(max_examples=100)
 @given(st.lists(st.tuples(st.floats(0, 20), st.floats(0.02, 1)), max_size=15))
 def test_chosen_hits_never_pile_up_and_leave_no_room_for_more(candidates):
     hits = [Hit(start, start + 2, confidence, 0) for start, confidence in candidates]

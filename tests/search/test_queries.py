@@ -8,7 +8,7 @@ import earmark
 from earmark.model import EarmarkError, Jingle, Job, LimitError
 from earmark.workflows.search.find import find
 from tests.benchmarks import make_sets
-from tests.support import RATE, at_level, programme, tune, voice, write
+from tests.support import RATE, at_level, hiss, programme, tune, voice, write
 from tests.training.airings import off_air, stretch, vocode
 
 JINGLE = tune(1)
@@ -29,10 +29,6 @@ def spans(tmp_path):
 def assert_spans(found, expected, start=0.02, end=0.1):
     assert len(found) == len(expected), found
     assert (abs(found - expected) <= [start, end]).all(), found
-
-
-def hiss(seconds, level):
-    return at_level(np.random.default_rng(5).standard_normal(round(seconds * RATE)), level)
 
 
 def pips(count=6):
@@ -114,7 +110,7 @@ def test_a_long_query_that_is_faded_out_early(spans):
 
 @pytest.mark.parametrize("level", [0, 1e-4])
 def test_a_query_padded_with_silence(spans, level):
-    padded = np.concatenate([hiss(2, level), JINGLE, hiss(3, level)])
+    padded = np.concatenate([hiss(2, level, seed=5), JINGLE, hiss(3, level, seed=5)])
     assert_spans(spans(programme(20, [(0.5, JINGLE), (15, JINGLE)]), padded), [(0.5, 2), (15, 16.5)])
 
 
@@ -179,11 +175,11 @@ def mains(seconds, hertz):
     [
         (np.zeros(RATE), "silent"),
         (np.full(RATE, 0.1), "silent"),
-        (hiss(1.5, 1e-4), "silence or steady noise"),
-        (hiss(0.4, 1e-4), "silence or steady noise"),
+        (hiss(1.5, 1e-4, seed=5), "silence or steady noise"),
+        (hiss(0.4, 1e-4, seed=5), "silence or steady noise"),
         (mains(2, 50), "hum"),
         (mains(0.5, 50), "hum"),
-        (mains(2, 60) + hiss(2, 1e-3), "hum"),
+        (mains(2, 60) + hiss(2, 1e-3, seed=5), "hum"),
         (mains(2, 1000), "hum or tone"),
         (JINGLE[:1600], "0.3 s"),
         (np.zeros(0), "no samples"),
@@ -213,7 +209,9 @@ def test_a_bad_query_among_good_ones_is_skipped(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "samples", [programme(20), np.zeros(20 * RATE), mains(20, 50), hiss(20, 0.1), tune(40, 20)], ids=range(5)
+    "samples",
+    [programme(20), np.zeros(20 * RATE), mains(20, 50), hiss(20, 0.1, seed=5), tune(40, 20)],
+    ids=range(5),
 )
 @pytest.mark.parametrize("query", [JINGLE, IDENT, pips()], ids=["tune", "speech", "pips"])
 def test_a_recording_without_the_jingle(spans, samples, query):
@@ -229,12 +227,3 @@ def test_a_scripts_jingle_may_be_integers_or_stereo(tmp_path, given):
     earmark.write_library([jingle], tmp_path / "a.jingles")
     for query in jingle, tmp_path / "a.jingles":
         assert [hit.start for hit in earmark.find(path, query)] == pytest.approx([4], abs=0.02)
-
-
-@pytest.mark.parametrize(
-    ("samples", "rate"), [([], RATE), ([np.nan] * 9000, RATE), (np.ones((2, 9000)), RATE), (tune(1), 16)]
-)
-def test_a_library_that_could_not_be_read_again_is_not_written(tmp_path, samples, rate):
-    with pytest.raises(earmark.UsageError, match="sting"):
-        earmark.write_library([earmark.Jingle("sting", samples, rate)], tmp_path / "a.jingles")
-    assert not list(tmp_path.iterdir())

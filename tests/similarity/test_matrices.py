@@ -18,14 +18,10 @@ from earmark.model.similarity import MatrixSettings
 from earmark.workflows.similarity import members
 from earmark.workflows.similarity.overview import overview
 from earmark.workflows.similarity.request import Request
+from tests.similarity.panel import TURN, talk, turns_of
 from tests.support import RATE, run_earmark, tune, voice, write
 
 SPEAKERS = [1, 2, 4, 2, 1, 4, 1, 2, 4]
-TURN = 4
-
-
-def talk(speakers, take=0):
-    return np.concatenate([voice(speaker, TURN, take=take + n) for n, speaker in enumerate(speakers)])
 
 
 @pytest.fixture(scope="module")
@@ -35,10 +31,7 @@ def panel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def turns(panel):
-    spans = [Span.from_seconds(TURN * n, TURN * (n + 1)) for n in range(len(SPEAKERS))]
-    return [
-        Annotation(str(panel), span, f"S{s}", "Speakers") for span, s in zip(spans, SPEAKERS, strict=True)
-    ]
+    return turns_of(SPEAKERS, panel)
 
 
 @pytest.fixture(scope="module")

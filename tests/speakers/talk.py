@@ -26,6 +26,7 @@ SCRIPT = (
     ("Forecaster", 5),
     ("Reporter", 5),
 )
+NAMES = [who for who, _ in SCRIPT]
 
 needs_detector = pytest.mark.skipif(
     not detector_at_hand(), reason="needs the speech and overlap detector; `earmark segment` downloads it"
@@ -54,6 +55,13 @@ def conversation(path, script=SCRIPT, gap=0.4):
     samples = np.concatenate(parts)
     write(path, samples + 1e-4 * np.random.default_rng(0).standard_normal(len(samples)))
     return turns
+
+
+def later_conversation(path):
+    """The forecaster and then the reporter, with words that `SCRIPT` does not reach."""
+    return conversation(
+        path, [(name.lower(), said(name)[12 * RATE : 18 * RATE]) for name in ("Forecaster", "Reporter")]
+    )
 
 
 def segment(paths, **options):

@@ -14,10 +14,19 @@ from earmark.workflows.segment.explanations import recall_explanation
 from earmark.workflows.segment.plan import Plan
 from earmark.workflows.segment.segment import explain_segments
 from earmark.workflows.segment.voices import other_voice, pack_voice, unpack_voice
-from tests.speakers.talk import SCRIPT, conversation, demo, label_at, labels_of, said, segment
-from tests.support import RATE, at_level, run_earmark, tune, write
+from tests.speakers.talk import (
+    NAMES,
+    SCRIPT,
+    conversation,
+    demo,
+    label_at,
+    labels_of,
+    later_conversation,
+    said,
+    segment,
+)
+from tests.support import RATE, hiss, run_earmark, tune, write
 
-NAMES = [who for who, _ in SCRIPT]
 NUMBERED = [f"Speaker {number}" for number in (1, 2, 3, 1, 3, 2)]
 
 
@@ -29,10 +38,6 @@ def path(tmp_path):
 @pytest.fixture
 def truth(path):
     return conversation(path)
-
-
-def hiss(seconds, seed=0):
-    return at_level(np.random.default_rng(seed).standard_normal(int(seconds * RATE)))
 
 
 def test_one_click_finds_the_speakers_and_numbers_them_as_they_come(path, truth):
@@ -90,7 +95,13 @@ def test_music_noise_and_silence_are_nobody(path):
 
 
 def test_a_sound_with_an_example_is_found_and_other_sounds_are_not(path):
-    script = [SCRIPT[0], ("applause", hiss(3)), SCRIPT[1], ("tune", tune(1, 4)), ("applause", hiss(3, 1) / 2)]
+    script = [
+        SCRIPT[0],
+        ("applause", hiss(3)),
+        SCRIPT[1],
+        ("tune", tune(1, 4)),
+        ("applause", hiss(3, seed=1) / 2),
+    ]
     truth = conversation(path, script)
     found = labels_of(truth, segment(path, examples=truth[:3]))
     assert found == ["Presenter", "applause", "Reporter", None, "applause"]
@@ -98,7 +109,7 @@ def test_a_sound_with_an_example_is_found_and_other_sounds_are_not(path):
 
 def test_a_sound_that_pauses_for_a_moment_is_one_turn(path):
     truth = conversation(
-        path, [SCRIPT[0], ("applause", hiss(3)), ("applause", hiss(3, 1)), SCRIPT[1]], gap=0.7
+        path, [SCRIPT[0], ("applause", hiss(3)), ("applause", hiss(3, seed=1)), SCRIPT[1]], gap=0.7
     )
     assert [turn.label for turn in segment(path, examples=truth)].count("applause") == 1
 
@@ -152,8 +163,7 @@ def test_settings_that_make_no_sense_are_refused(path, options):
 
 
 def test_voices_are_found_in_other_recordings(tmp_path, path, truth):
-    later = [(name.lower(), said(name)[12 * RATE : 18 * RATE]) for name in ("Forecaster", "Reporter")]
-    other = conversation(tmp_path / "other.wav", later)
+    other = later_conversation(tmp_path / "other.wav")
     earmark.write_marks(truth[:2], labels := tmp_path / "examples.csv")
     voice = write(tmp_path / "voices" / "Reporter.flac", said("Reporter")[: 10 * RATE])
     for options in ({"examples": labels}, {"voices": voice.parent}):

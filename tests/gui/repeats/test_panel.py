@@ -6,7 +6,16 @@ from PySide6.QtWidgets import QApplication
 
 from earmark.gui.repeats.catalogue import Key
 from earmark.model import Status, Tier, ticks
-from tests.gui.gestures import LEFT, open_file, pause, press, settle, wait_until
+from tests.gui.gestures import (
+    LEFT,
+    enter_text,
+    open_file,
+    pause,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 from tests.support import programme, tune, write
 
 SCHEDULES = {"a.wav": [(2, 1), (8, 2), (15, 1)], "b.wav": [(4, 2), (11, 1)]}
@@ -42,8 +51,7 @@ def name_family(window, panel, row, name):
     panel.list.setFocus()
     panel.list.set_current_row(row)
     press(window, "F2")
-    QTest.keyClicks(QApplication.focusWidget(), name)
-    press(window, "Return")
+    enter_text(window, name)
     settle(window)
 
 
@@ -145,12 +153,10 @@ def test_the_map_leads_to_airings_by_mouse_and_by_keyboard(window, panel, folder
 
 
 def test_cutting_marks_chapters_and_cutting_anew_replaces_them(window, panel):
-    window.commands["repeats.cut"].trigger()
-    settle(window)
+    run_command(window, "repeats.cut")
     assert starts(window, "Chapters") == [0, 3.5, 16.5, 0, 12.5]
     panel.list.set_current_row(1)
-    window.commands["repeats.cut"].trigger()
-    settle(window)
+    run_command(window, "repeats.cut")
     assert starts(window, "Chapters") == [0, 9.5, 0, 5.5]
 
 

@@ -9,7 +9,13 @@ from PySide6.QtWidgets import QApplication
 
 from earmark.gui.launch import prepare_interpreter
 from earmark.gui.window import MainWindow
-from tests.gui.gestures import drag, open_file, press, settle, wait_until
+from tests.gui.gestures import (
+    drag,
+    hear_out,
+    open_file,
+    press,
+    settle,
+)
 from tests.gui.window.material import AIRINGS, LENGTH
 
 
@@ -24,7 +30,7 @@ def main(path):
     window.marks.select([window.marks.marks()[0].id])
     press(window, "Tab")
     assert window.player.playing
-    wait_until(lambda: not window.player.playing)
+    hear_out(window)
     complaints, hit = [banner.text for banner in window.messages.banners], window.marks.current.span
     window.close()
     print(*complaints or (hit.start, hit.end))

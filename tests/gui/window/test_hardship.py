@@ -5,7 +5,12 @@ import shutil
 import pytest
 
 from earmark.model import Span
-from tests.gui.gestures import open_file, press, settle, wait_until
+from tests.gui.gestures import (
+    hear_out,
+    open_file,
+    press,
+    settle,
+)
 from tests.gui.window.material import AIRINGS, LENGTH, RATE, hit_starts
 
 FIRST_AIRING = Span.from_seconds(AIRINGS[0], AIRINGS[0] + LENGTH)
@@ -32,7 +37,7 @@ def test_a_recording_that_is_deleted_while_open_is_still_drawn_and_searched(wind
     assert hit_starts(window) == pytest.approx(AIRINGS, abs=0.11)
     assert {mark.details["verified"] for mark in window.marks.marks()} == {"no"}
     press(window, "Space")
-    wait_until(lambda: not window.player.playing)
+    hear_out(window)
     assert f"Cannot read {own_show}" in window.messages.history[-1]
 
 

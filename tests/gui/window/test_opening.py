@@ -12,7 +12,15 @@ from earmark.gui.shell.tracks import TrackDialog
 from earmark.model import Annotation, Source, Span, ticks
 from earmark.workflows import recordings
 from earmark.workflows.project import add_results
-from tests.gui.gestures import PLAIN, drag, open_file, press, settle, wait_until
+from tests.gui.gestures import (
+    PLAIN,
+    drag,
+    open_file,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 from tests.gui.window.material import pixels, rgb
 from tests.support import programme, write
 
@@ -160,8 +168,7 @@ def test_track_and_channel_can_be_chosen_and_the_choice_undone(window, show, tmp
     assert window.view.source == Source(film, 1)
 
     open_file(window, show)
-    window.commands["file.track"].trigger()
-    settle(window)
+    run_command(window, "file.track")
     dialog = window.findChildren(TrackDialog)[-1]
     dialog.channel.setCurrentIndex(2)
     dialog.accept()

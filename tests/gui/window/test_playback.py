@@ -11,7 +11,15 @@ from earmark.gui.playback import convert, devices
 from earmark.gui.playback.pieces import Excerpt
 from earmark.model import EarmarkError, Jingle, Span, seconds, ticks
 from tests.gui.device import Stream
-from tests.gui.gestures import click, open_file, pause, press, settle, wait_until
+from tests.gui.gestures import (
+    click,
+    hear_out,
+    open_file,
+    pause,
+    press,
+    run_command,
+    wait_until,
+)
 from tests.gui.window.material import AIRINGS, LENGTH, RATE
 from tests.support import ROOT
 
@@ -30,10 +38,6 @@ def select(window, start, end):
     window.view.select(span := Span.from_seconds(start, end))
     window.view.seek(span.start)
     return span
-
-
-def hear_out(window):
-    wait_until(lambda: not window.player.playing)
 
 
 def test_space_plays_the_selection_sample_for_sample(opened, show, sound):
@@ -137,8 +141,7 @@ def test_a_device_that_refuses_the_rate_gets_its_own(opened, sound):
 
 
 def test_the_chosen_device_is_used_and_never_replaced_by_another(opened, sound):
-    opened.commands["play.device"].trigger()
-    settle(opened)
+    run_command(opened, "play.device")
     dialog = opened.findChild(QInputDialog)
     dialog.setTextValue("Headphones (Test)")
     dialog.accept()

@@ -1,5 +1,4 @@
 import shutil
-import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
@@ -9,16 +8,21 @@ from earmark.gui.shell.cache import CacheDialog
 from earmark.model import Annotation, Source, Span
 from earmark.workflows.cache import cache_usage, cap_cache
 from earmark.workflows.recordings import cached_recording
-from tests.gui.gestures import open_file, press, settle
-from tests.support import programme, write
+from tests.gui.gestures import (
+    click_button,
+    open_file,
+    press,
+    run_command,
+    settle,
+)
+from tests.support import let_files_age, programme, write
 
 
 def archive(folder, count=3):
     paths = [
         write(folder / f"day {number}" / "news.wav", programme(2, seed=number)) for number in range(count)
     ]
-    # The key of a file that was written only just now is not remembered.
-    time.sleep(0.06)
+    let_files_age()
     return paths
 
 
@@ -80,8 +84,7 @@ def test_background_indexing_stops_at_the_caches_cap(window, tmp_path):
 
 def test_the_cache_can_be_seen_capped_and_cleared(window, show, tmp_path):
     open_file(window, shutil.copy(show, tmp_path))
-    window.commands["file.cache"].trigger()
-    settle(window)
+    run_command(window, "file.cache")
     dialog = window.findChild(CacheDialog)
     assert dialog.usage.text().endswith("GB, for 1 recording")
     dialog.cap.setValue(1.5)
@@ -89,7 +92,7 @@ def test_the_cache_can_be_seen_capped_and_cleared(window, show, tmp_path):
     settle(window)
     assert cache_usage().cap == 1_500_000_000
     dialog.clear.click()
-    next(button for button in dialog.findChild(QMessageBox).buttons() if button.text() == "Clear").click()
+    click_button(dialog.findChild(QMessageBox), "Clear")
     settle(window)
     assert dialog.usage.text() == "0.0 MB of 1.5 GB, for 0 recordings"
     dialog.reject()
@@ -102,7 +105,7 @@ def test_the_list_follows_a_cleared_cache(window, tmp_path):
     dialog = CacheDialog(window)
     settle(window)
     dialog.clear.click()
-    next(button for button in dialog.findChild(QMessageBox).buttons() if button.text() == "Clear").click()
+    click_button(dialog.findChild(QMessageBox), "Clear")
     settle(window)
     model = window.findChild(RecordingsPanel).model
     assert [model.state(name)[2] for name in model.names] == ["Not indexed yet"] * 3

@@ -7,7 +7,16 @@ from earmark.gui.search.panel import HitsPanel
 from earmark.gui.shell.demo import first_airing
 from earmark.model import Annotation, Jingle, Span, Status, seconds
 from earmark.workflows.search import find
-from tests.gui.gestures import LEFT, click, drag, open_file, press, settle, wait_until
+from tests.gui.gestures import (
+    LEFT,
+    click,
+    drag,
+    open_file,
+    press,
+    run_command,
+    settle,
+    wait_until,
+)
 from tests.gui.window.material import AIRINGS, JINGLE, LENGTH, RATE, hit_starts
 from tests.support import tune, write
 
@@ -150,8 +159,7 @@ def test_the_preview_follows_the_selection_and_marks_nothing(opened):
 
 
 def test_the_demo_says_what_to_drag_and_that_finds_its_airings(window):
-    window.commands["help.demo"].trigger()
-    settle(window)
+    run_command(window, "help.demo")
     assert "Drag across" in window.messages.banners[-1].text
     drag(window.timeline.waveform, first_airing().start_seconds, first_airing().end_seconds)
     press(window, "Ctrl+F")
