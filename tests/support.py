@@ -114,3 +114,12 @@ def run_earmark(*arguments, **options):
     """Run the command in a process of its own."""
     command = [sys.executable, "-m", "earmark", *map(str, arguments)]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
+
+
+def invoke(*arguments):
+    """Run the command in this process, which is quicker."""
+    from typer.testing import CliRunner
+
+    from earmark.cli.app import app
+
+    return CliRunner().invoke(app, list(map(str, arguments)))

@@ -67,6 +67,14 @@ def test_marks_go_into_a_project_once_and_come_out_again(tmp_path):
         convert(project, tmp_path / "b.csv", tiers=["Nots"])
 
 
+@pytest.mark.parametrize(("name", "labels"), [("JINGLES", ["a"]), ("notes", ["c"]), ("NOTES", ["b", "c"])])
+def test_a_tier_is_named_in_any_letter_case_and_an_exact_name_wins(tmp_path, name, labels):
+    marks = [mark(1, 2, "a", tier="Jingles"), mark(3, 4, "b", tier="Notes"), mark(5, 6, "c", tier="notes")]
+    write_marks(marks, tmp_path / "a.csv")
+    convert(tmp_path / "a.csv", tmp_path / "b.csv", tiers=[name])
+    assert [each.label for each in read_marks(tmp_path / "b.csv")] == labels
+
+
 def test_converting_into_a_project_only_ever_adds(tmp_path):
     hits = [hit(0), hit(10), hit(20)]
     for count, added in ((2, 2), (3, 1), (1, 0)):

@@ -62,6 +62,12 @@ def test_a_selection_is_kept_named_played_and_removed_from_the_keyboard(window, 
     assert window.findChild(LibraryPanel).list.topLevelItem(0).text(0) == "News"
 
 
+def test_the_list_puts_2_before_10(window):
+    window.marks.put_jingles([Jingle(name, NEWS.samples, NEWS.rate) for name in ("Ident 10", "ident 2")])
+    listed = window.findChild(LibraryPanel).list
+    assert [listed.topLevelItem(row).text(0) for row in range(2)] == ["ident 2", "Ident 10"]
+
+
 def test_a_taken_name_is_refused(window):
     window.marks.put_jingles([NEWS, SPORT])
     panel = window.findChild(LibraryPanel)

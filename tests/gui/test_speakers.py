@@ -90,6 +90,20 @@ def test_likelihoods_come_back_with_the_recording_and_with_an_earlier_run(window
     assert shown() == {"Speaker 1", "Rob", "Speaker 3"}
 
 
+def test_the_next_window_remembers_that_likelihoods_are_switched_off(window, speakers, truth, new_window):
+    assert window.commands["speakers.likelihoods"].isChecked()
+    run_command(window, "speakers.likelihoods")
+    window.close()
+    later = new_window()
+    assert not later.commands["speakers.likelihoods"].isChecked()
+    open_file(later, truth[0].recording)
+    run_command(later, "speakers.find")
+    lane = later.findChild(Speakers).likelihoods.curves
+    assert not lane.isVisible()
+    run_command(later, "speakers.likelihoods")
+    assert lane.isVisible()
+
+
 def test_named_examples_serve_both_methods(window, speakers, truth):
     name_examples(window, truth[:3])
     run(window)

@@ -11,7 +11,7 @@ from earmark.model.paths import resource
 from earmark.workflows.discovery import discover as workflow
 from earmark.workflows.discovery.cut import cut_at
 from earmark.workflows.discovery.families import IN_MUSIC, families
-from tests.support import RATE, csv_rows, encode, programme, run_earmark, tune, voice, write
+from tests.support import RATE, csv_rows, encode, invoke, programme, run_earmark, tune, voice, write
 
 
 def recordings(folder, *schedules, seconds=30):
@@ -246,3 +246,14 @@ def test_the_command_prints_families_and_writes_airings(tmp_path):
     ]
     assert run_earmark("discover", resource("demo.ogg"), "-o", tmp_path / "out.csv").returncode == 0
     assert [row["label"] for row in csv_rows(tmp_path / "out.csv")] == ["Repeat 1"] * 5 + ["Repeat 2"] * 4
+
+
+def test_a_file_that_the_command_leaves_out_keeps_its_proposals_in_a_project(tmp_path):
+    folder, project = tmp_path / "archive", tmp_path / "work.earmark"
+    lost, changed, _ = recordings(folder, *[[(3, tune(1))]] * 3, seconds=15)
+    assert invoke("discover", folder, "-o", project).exit_code == 0
+    lost.write_text("no sound")
+    write(changed, programme(15, [(9, tune(1))], seed=1))
+    assert invoke("discover", folder, "-o", project).exit_code == 1
+    (family,) = families(earmark.read_marks(project))
+    assert_airings(family, 1.5, (0, 3), (1, 9), (2, 3))

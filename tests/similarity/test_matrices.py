@@ -19,7 +19,7 @@ from earmark.workflows.similarity import members
 from earmark.workflows.similarity.overview import overview
 from earmark.workflows.similarity.request import Request
 from tests.similarity.panel import TURN, talk, turns_of
-from tests.support import RATE, run_earmark, tune, voice, write
+from tests.support import RATE, csv_rows, invoke, run_earmark, tune, voice, write
 
 SPEAKERS = [1, 2, 4, 2, 1, 4, 1, 2, 4]
 
@@ -271,6 +271,12 @@ def test_the_command_prints_best_matches_and_tells_wrong_usage(folder):
     table = run_earmark("similarity", folder)
     assert (table.returncode, len(table.stdout.splitlines())) == (0, 9)
     assert run_earmark("similarity", folder, "--n-best", 0).returncode == 2
+
+
+def test_the_command_takes_a_span_in_hours_minutes_and_seconds(panel, tmp_path):
+    done = invoke("similarity", panel, "--span", "0:00:04", "0:00:10", "--step", 2, "-o", tmp_path / "m.csv")
+    assert done.exit_code == 0, done.stderr
+    assert [float(row["start"]) for row in csv_rows(tmp_path / "m.csv")] == [4, 6, 8]
 
 
 def test_a_table_cancelled_half_way_leaves_the_older_file(panel, tmp_path):

@@ -104,6 +104,13 @@ def test_tiers_are_chosen_and_rejected_marks_do_not_count():
         earmark.evaluate([], turn)
 
 
+def test_a_tier_is_named_in_any_letter_case():
+    both = marks([(0, 10, "Ann")], tier="Reference") + marks([(0, 5, "Ann")])
+    assert (
+        earmark.evaluate(both, both, reference_tier="reference", result_tier="SPEAKERS", collar=0).der == 0.5
+    )
+
+
 def test_hits_need_the_right_recording_label_and_start_and_count_once(tmp_path):
     header = "recording,start,end,label\n"
     (truth := tmp_path / "truth.csv").write_text(

@@ -75,6 +75,15 @@ def test_the_list_counts_sorts_filters_opens_and_removes(window, tmp_path):
     assert cells(panel, 1) == ["2"]
 
 
+def test_sorting_by_name_puts_2_before_10(window, tmp_path):
+    open_file(window, *(write(tmp_path / f"tape {n}.wav", programme(1, seed=n)) for n in (10, 2, 1)))
+    panel = window.findChild(RecordingsPanel)
+    panel.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+    assert cells(panel, 0) == ["tape 1.wav", "tape 2.wav", "tape 10.wav"]
+    panel.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
+    assert cells(panel, 0) == ["tape 10.wav", "tape 2.wav", "tape 1.wav"]
+
+
 def test_background_indexing_stops_at_the_caches_cap(window, tmp_path):
     archive(tmp_path, 5)
     cap_cache(50_000)
