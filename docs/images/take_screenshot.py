@@ -3,7 +3,6 @@
 QT_SCALE_FACTOR=1.5 xvfb-run -a -s "-screen 0 2200x1300x24" python -m docs.images.take_screenshot
 """
 
-import csv
 import os
 import tempfile
 from pathlib import Path
@@ -16,6 +15,7 @@ from earmark.gui.window import MainWindow
 from earmark.model import Span, Status
 from earmark.model.paths import resource
 from tests.gui.gestures import open_file, pause, press, settle
+from tests.support import csv_rows
 
 
 def stage(window):
@@ -24,8 +24,7 @@ def stage(window):
     press(window, "Ctrl+K")
     settle(window)
     window.commands["speakers.likelihoods"].trigger()
-    with resource("demo.csv").open(newline="") as file:
-        first_airings = {row["label"]: row for row in reversed(list(csv.DictReader(file)))}
+    first_airings = {row["label"]: row for row in reversed(csv_rows(resource("demo.csv")))}
     for name, row in sorted(first_airings.items(), reverse=True):
         window.view.select(Span.from_seconds(float(row["start"]), float(row["end"])))
         window.findChild(HitsPanel).name.setText(name)

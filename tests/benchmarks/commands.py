@@ -9,7 +9,6 @@ import av
 import numpy as np
 import soundfile
 
-from earmark.audio.resampling import resample
 from tests.benchmarks.harness import (
     EARMARK,
     REPORTING_SEEDS,
@@ -21,21 +20,15 @@ from tests.benchmarks.harness import (
     run_measured,
     seconds_for,
 )
+from tests.benchmarks.joining import end_to_end
 from tests.support import encode, write
 
 
 def long_recording(hours):
     """One file, of the `news` sets' recordings end to end."""
-    path = SETS / f"news-{hours}h.wav"
-    if not path.exists():
-        left = hours * 3600 * 16_000
-        with soundfile.SoundFile(path, "w", 16_000, 1, "PCM_16", format="RF64") as out:
-            for seed in REPORTING_SEEDS:
-                for part in sorted(evaluation_set("news", seed).glob("recordings/*.wav")) if left else []:
-                    sound = soundfile.read(part, left, dtype="int16")[0]
-                    out.write(sound)
-                    left -= len(sound)
-    return path
+    sets = (evaluation_set("news", seed) for seed in REPORTING_SEEDS)
+    parts = (part for folder in sets for part in sorted(folder.glob("recordings/*.wav")))
+    return end_to_end(SETS / f"news-{hours}h.wav", parts, hours)
 
 
 def query_file():
@@ -56,14 +49,10 @@ def short_clip(folder):
 
 def studio_hour(suffix):
     """One hour of 48 kHz stereo."""
-    path = SETS / f"studio-hour.{suffix}"
-    if not path.exists():
-        sound = resample(soundfile.read(long_recording(1), dtype="float32")[0], 16_000, 48_000)
-        stereo = np.stack([sound, 0.8 * sound], axis=1).clip(-1, 1)
-        if suffix == "wav":
-            write(path, stereo, 48_000)
-        else:
-            encode(path, stereo, 48_000, "libmp3lame", bit_rate=128_000)
+    wav = end_to_end(SETS / "studio-hour.wav", [long_recording(1)], 1, 48_000, 2)
+    if not (path := wav.with_suffix(f".{suffix}")).exists():
+        sound, rate = soundfile.read(wav, dtype="float32")
+        encode(path.with_stem("draft"), sound, rate, "libmp3lame", bit_rate=128_000).rename(path)
     return path
 
 

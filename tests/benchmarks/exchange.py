@@ -22,8 +22,8 @@ from earmark.storage.labels.formats import FORMATS
 from earmark.workflows.exchange.export import write_marks
 from earmark.workflows.exchange.reading import read_marks
 from tests import support
+from tests.benchmarks.gui_harness import longest_freeze, private_window
 from tests.benchmarks.harness import EARMARK, empty_cache, report
-from tests.benchmarks.review import longest_freeze, private_window
 from tests.gui.gestures import open_file, pause, settle
 from tests.review.making import many_hits
 

@@ -17,7 +17,7 @@ import soundfile
 
 import earmark
 from tests.benchmarks.commands import long_recording, query_file, short_clip, training_folder
-from tests.benchmarks.harness import EARMARK, empty_cache, report, seconds_for
+from tests.benchmarks.harness import EARMARK, empty_cache, report, seconds_for, use_private_home
 from tests.support import ROOT
 
 SIZES = ("first", "clip", "long")
@@ -46,10 +46,10 @@ def by_window(size, recording, model, out):
 
     from earmark.gui.exchange.export_dialog import ExportDialog
     from earmark.gui.launch import prepare_interpreter
-    from tests.benchmarks.window import freezes, new_window
+    from tests.benchmarks.gui_harness import freezes, new_window
     from tests.gui.gestures import open_file, settle
 
-    os.environ.update({f"XDG_{name}_HOME": f"{out}/{size}/{name}" for name in ("CONFIG", "DATA", "STATE")})
+    use_private_home(out / size)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     _application, _collector = QApplication([]), prepare_interpreter()
     QFileDialog.getSaveFileName = lambda *_: (str(out / f"{size}.csv"), "")

@@ -51,6 +51,11 @@ def empty_cache():
             os.environ["EARMARK_CACHE"] = before
 
 
+def use_private_home(folder):
+    """Keep the window's preferences, unnamed projects and log away from the user's own."""
+    os.environ.update({f"XDG_{name}_HOME": str(Path(folder, name)) for name in ("CONFIG", "DATA", "STATE")})
+
+
 def forget_results():
     """Drop remembered results but keep the indexes, so that a command does its work again."""
     for path in Path(os.environ["EARMARK_CACHE"]).rglob("*.marks"):

@@ -3,8 +3,6 @@
 import os
 import statistics
 import tempfile
-import time
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,52 +12,16 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.launch import prepare_interpreter
-from earmark.gui.playback import devices
 from earmark.gui.project.files import ProjectFiles
 from earmark.gui.table.table import MarksTable
-from earmark.gui.window import MainWindow
 from earmark.model import Span, Status
 from earmark.workflows.project import add_results
+from tests.benchmarks.gui_harness import longest_freeze, milliseconds, private_window
 from tests.benchmarks.harness import empty_cache, report
-from tests.gui.device import FakeSounddevice
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
 from tests.review.making import many_hits
 
 HOUR = 3600
-
-
-def milliseconds(work):
-    """Until the window has drawn the outcome."""
-    start = time.perf_counter()
-    work()
-    QApplication.processEvents()
-    return 1000 * (time.perf_counter() - start)
-
-
-@contextmanager
-def longest_freeze(freezes):
-    """Appends the longest time, in milliseconds, for which the window answered nothing during the block."""
-    beats = [time.perf_counter()]
-    timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    yield
-    timer.stop()
-    freezes.append(1000 * np.diff([*beats, time.perf_counter()]).max())
-
-
-@contextmanager
-def private_window(folder):
-    for name in ("CONFIG", "DATA", "STATE"):
-        os.environ[f"XDG_{name}_HOME"] = str(folder / name)
-    sound = FakeSounddevice()
-    devices._load = lambda: sound
-    window = MainWindow()
-    window.show()
-    window.activateWindow()
-    settle(window)
-    yield window
-    window.close()
 
 
 def open_project(window, path):

@@ -10,6 +10,7 @@ import soundfile
 from earmark.analysis.threads import spread
 from tests.benchmarks import make_sets
 from tests.benchmarks.harness import SETS
+from tests.benchmarks.joining import end_to_end
 from tests.support import CORPUS, encode
 from tests.training.lookalikes import HELD_OUT
 
@@ -83,11 +84,4 @@ def as_mp3(news):
 
 def one_hour(news):
     """The set's first hour as one recording."""
-    folder = news / "hour"
-    if not folder.is_dir():
-        with _building(folder) as draft:
-            parts = [soundfile.read(path, dtype="int16")[0] for path in sorted(news.glob("recordings/*"))[:3]]
-            soundfile.write(
-                draft / "hour.wav", np.concatenate(parts)[: 3600 * make_sets.RATE], make_sets.RATE
-            )
-    return folder / "hour.wav"
+    return end_to_end(news / "hour" / "hour.wav", sorted(news.glob("recordings/*")), 1)

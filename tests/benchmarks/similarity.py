@@ -5,48 +5,33 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
 import earmark
-from tests.benchmarks import harness
 from tests.benchmarks.harness import (
     EARMARK,
     REPORTING_SEEDS,
+    SETS,
     evaluation_set,
     report,
     run_measured,
     seconds_for,
+    use_private_home,
 )
+from tests.benchmarks.joining import end_to_end
 from tests.support import RATE, ROOT
 
 SEED = REPORTING_SEEDS[0]
-FOLDER = harness.SETS / "similarity"
+FOLDER = SETS / "similarity"
 IN_WINDOW = [sys.executable, "-m", "tests.benchmarks.similarity", "--window"]
 
 
-def panel_sound(seconds):
-    """Blocks of the panel discussions, end to end and over again."""
-    left = seconds * RATE
-    for path in cycle(sorted(evaluation_set("panels", SEED).glob("*.wav"))):
-        block = soundfile.read(path, frames=left, dtype="int16")[0][:left]
-        yield block
-        left -= len(block)
-        if not left:
-            return
-
-
 def long_recording(hours):
-    path = FOLDER / f"{hours}h.wav"
-    if not path.exists():
-        FOLDER.mkdir(parents=True, exist_ok=True)
-        with soundfile.SoundFile(draft := path.with_suffix(".draft"), "w", RATE, 1, format="WAV") as file:
-            for block in panel_sound(3600 * hours):
-                file.write(block)
-        draft.rename(path)
+    """The panel discussions, end to end and indexed."""
+    path = end_to_end(FOLDER / f"{hours}h.wav", sorted(evaluation_set("panels", SEED).glob("*.wav")), hours)
     earmark.index(path)
     return path
 
@@ -55,7 +40,8 @@ def clip_folder():
     folder = FOLDER / "clips"
     if len(list(folder.glob("*.wav"))) != 500:
         folder.mkdir(parents=True, exist_ok=True)
-        for number, clip in enumerate(np.split(np.concatenate(list(panel_sound(2500))), 500)):
+        talk = soundfile.read(long_recording(1), 2500 * RATE, dtype="int16")[0]
+        for number, clip in enumerate(np.split(talk, 500)):
             soundfile.write(folder / f"{number:03}.wav", clip, RATE)
     earmark.index(folder)
     return folder
@@ -163,8 +149,7 @@ def accuracy():
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("CONFIG", "DATA", "STATE"):
-            os.environ[f"XDG_{name}_HOME"] = folder
+        use_private_home(folder)
         if "--window" in sys.argv:
             in_window(sys.argv[-1])
             return

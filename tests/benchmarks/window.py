@@ -12,23 +12,31 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from itertools import cycle
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import soundfile
-import soxr
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication
 
 from earmark.audio.clips import load_clip
-from earmark.gui.launch import prepare_interpreter, warm_up
+from earmark.gui.launch import prepare_interpreter
 from earmark.gui.recordings.panel import RecordingsPanel
 from earmark.gui.search.panel import HitsPanel
-from earmark.gui.window import MainWindow
 from earmark.model import Annotation, Jingle, Source, Span, seconds, ticks
 from tests.benchmarks import score, search_sets
-from tests.benchmarks.harness import REPORTING_SEEDS, SETS, empty_cache, evaluation_set, own_memory, report
+from tests.benchmarks.gui_harness import freezes, milliseconds, new_window
+from tests.benchmarks.harness import (
+    REPORTING_SEEDS,
+    SETS,
+    empty_cache,
+    evaluation_set,
+    own_memory,
+    report,
+    use_private_home,
+)
+from tests.benchmarks.joining import end_to_end
 from tests.gui.gestures import open_file, pause, press, settle, wait_until, wheel
 from tests.support import ROOT, encode
 
@@ -56,18 +64,8 @@ def reported_news():
 
 
 def long_recording(name, hours, rate, channels):
-    path = SETS / "window" / name
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        draft, left = path.with_stem("draft"), hours * 3600 * rate
-        with soundfile.SoundFile(draft, "w", rate, channels, "PCM_16") as file:
-            for part in cycle(sorted((news() / "recordings").iterdir())):
-                samples = soxr.resample(*soundfile.read(part, dtype="float32"), rate)[:left]
-                file.write(np.clip(samples[:, None] * np.float32([1, 0.8][:channels]), -1, 1))
-                if not (left := left - len(samples)):
-                    break
-        draft.rename(path)
-    return path
+    parts = sorted((news() / "recordings").iterdir())
+    return end_to_end(SETS / "window" / name, parts, hours, rate, channels)
 
 
 def hour(suffix):
@@ -77,41 +75,8 @@ def hour(suffix):
     return path
 
 
-@contextmanager
-def new_window():
-    window = MainWindow()
-    window.show()
-    window.activateWindow()
-    window.jobs.start("warm up", "", warm_up, quiet=True)
-    settle(window)
-    yield window
-    window.close()
-    window.deleteLater()
-    pause(0.05)
-
-
-@contextmanager
-def freezes(what):
-    """Reports the longest time for which the window answered nothing during the block."""
-    beats = [time.perf_counter()]
-    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
-    timer.start()
-    yield
-    timer.stop()
-    longest = np.diff([*beats, time.perf_counter()]).max()
-    report(f"Longest freeze while {what}", 1000 * longest, "ms", at_most=100)
-
-
 def milliseconds_for(step, count):
-    """The times of `step(number)`, each with the drawing that it causes."""
-    times = []
-    for number in range(count):
-        start = time.perf_counter()
-        step(number)
-        QApplication.processEvents()
-        times.append(1000 * (time.perf_counter() - start))
-    return times
+    return [milliseconds(partial(step, number)) for number in range(count)]
 
 
 def launching():
@@ -329,7 +294,7 @@ def main():
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update({f"XDG_{name}_HOME": f"{home}/{name}" for name in ("CONFIG", "DATA", "STATE")})
+        use_private_home(home)
         _application, _collector = QApplication([]), prepare_interpreter()
         for part in parts:
             if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
