@@ -16,8 +16,8 @@ from earmark.gui.errors import reporting_to
 from earmark.gui.launch import prepare_interpreter
 from earmark.gui.memory import give_back
 from earmark.gui.playback import devices
+from tests.benchmarks.gui_harness import private_window
 from tests.benchmarks.harness import empty_cache, own_memory, report
-from tests.benchmarks.review import private_window
 from tests.gui.gestures import open_file
 from tests.gui.random_walk import Walker
 

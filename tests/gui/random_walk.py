@@ -25,6 +25,7 @@ from PySide6.QtWidgets import (
 from tests import support
 from tests.gui.errands import Errands
 from tests.gui.gestures import LEFT, PLAIN, double_click, drag, mouse, open_file, pause, press, settle, wheel
+from tests.review.making import rows
 
 WORDS = ("Ann", "Bo", "ident", "<b>&x</b>", "", " ", "0:03", "2,5", "0.5", "14:30", "=1+1", "-1", "9" * 30)
 HELD = (PLAIN, PLAIN, PLAIN, *(Qt.KeyboardModifier[f"{key}Modifier"] for key in ("Shift", "Control", "Alt")))
@@ -46,7 +47,7 @@ def make_archive(folder):
 
 def edited_state(store):
     """All that an edit can change. What is learnt of a file's content is no edit."""
-    state = {table: dict(rows) for table, rows in store.contents.tables.items()}
+    state = rows(store)
     state["recording"] = {row.id: row[:5] for row in state["recording"].values()}
     return state
 

@@ -45,6 +45,20 @@ def test_a_file_that_is_left_out_keeps_its_proposals_in_a_project(model, tmp_pat
     ]
 
 
+def test_a_run_replaces_the_proposals_of_what_it_heard_and_no_others(model, tmp_path):
+    write_sequence(path := tmp_path / "day.wav", CLASSES)
+    earmark.save_model(model, saved := tmp_path / "model")
+
+    def detected(*options):
+        project = tmp_path / "work.earmark"
+        assert invoke("classify", path, "-m", saved, "--detect", *options, "-o", project).exit_code == 0
+        return [mark.label for mark in earmark.read_marks(project)]
+
+    assert detected() == detected("--span", "0", "6") == list(CLASSES)
+    assert detected("--span", "0", "6", "--threshold", "1") == list(CLASSES[1:])
+    assert detected("--threshold", "1") == []
+
+
 def test_a_span_may_be_given_in_hours_minutes_and_seconds(model, tmp_path):
     write_sequence(path := tmp_path / "day.wav", CLASSES)
     earmark.save_model(model, saved := tmp_path / "model")

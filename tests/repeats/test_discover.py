@@ -248,6 +248,14 @@ def test_the_command_prints_families_and_writes_airings(tmp_path):
     assert [row["label"] for row in csv_rows(tmp_path / "out.csv")] == ["Repeat 1"] * 5 + ["Repeat 2"] * 4
 
 
+def test_a_run_that_finds_nothing_leaves_no_earlier_proposals(tmp_path):
+    folder, project = tmp_path / "archive", tmp_path / "work.earmark"
+    changed, _ = recordings(folder, *[[(3, tune(1))]] * 2, seconds=15)
+    assert invoke("discover", folder, "-o", project).exit_code == 0 and earmark.read_marks(project)
+    write(changed, programme(15, [], seed=5))
+    assert invoke("discover", folder, "-o", project).exit_code == 0 and not earmark.read_marks(project)
+
+
 def test_a_file_that_the_command_leaves_out_keeps_its_proposals_in_a_project(tmp_path):
     folder, project = tmp_path / "archive", tmp_path / "work.earmark"
     lost, changed, _ = recordings(folder, *[[(3, tune(1))]] * 3, seconds=15)

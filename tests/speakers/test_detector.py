@@ -28,7 +28,7 @@ def test_with_no_network_the_command_says_so_and_goes_on(tmp_path):
     done = run_earmark("segment", path, env=os.environ | offline)
     assert (done.returncode, "Speaker 1" in done.stdout) == (0, True)
     assert "Going on without it" in done.stderr
-    assert "offline" in done.stderr
+    assert "offline" in done.stderr and "Downloading" not in done.stderr
     assert "without detector" in done.stderr
 
 

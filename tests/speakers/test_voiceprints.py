@@ -90,6 +90,7 @@ def test_pieces_are_grouped_as_their_voiceprints_say(tmp_path, tones, length):
 
 
 def test_a_refused_download_is_tried_again_after_a_day_and_not_before(monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     asked, notices = [], []
 
     def refuse(model):

@@ -9,6 +9,7 @@ from earmark.cli.report import terminal_job
 from earmark.cli.results import covered, deliver
 from earmark.model import EarmarkError
 from earmark.model.recognition import THRESHOLD
+from earmark.model.tiers import SOUNDS_TIER
 
 
 def command(
@@ -44,11 +45,12 @@ def command(
         if out:
             check_output(out, format)
         skipped: list[EarmarkError] = []
+        within = options.span_seconds(span)
         found = classify(
             paths,
             model,
             hint=hint,
-            span=options.span_seconds(span),
+            span=within,
             marks=marks,
             tier=tier,
             closed=closed,
@@ -59,4 +61,5 @@ def command(
             job=job.noting_skips(skipped),
         )
         sources = covered(find_sources(paths, track=track, channel=channel), found, skipped)
-        deliver(found, out, format, sources=sources, details=() if detect else RUNNER_UP_COLUMNS)
+        details = () if detect else RUNNER_UP_COLUMNS
+        deliver(found, out, format, sources=sources, tier=SOUNDS_TIER, span=within, details=details)

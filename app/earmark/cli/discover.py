@@ -39,7 +39,14 @@ def command(
             else "Nothing recurs."
         )
         if out:
-            deliver(marks, out, format, sources=covered(sources, marks, skipped), details=("rank",))
+            deliver(
+                marks,
+                out,
+                format,
+                sources=covered(sources, marks, skipped),
+                tier=REPEATS_TIER,
+                details=("rank",),
+            )
         elif found:
             _print_families(found)
 

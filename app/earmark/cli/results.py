@@ -3,16 +3,13 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
 from earmark.cli.report import bar, printable, say
 from earmark.model import Annotation, EarmarkError, Job, Source
 from earmark.model.timecode import format_time
-
-if TYPE_CHECKING:
-    pass
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

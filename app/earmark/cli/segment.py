@@ -7,6 +7,7 @@ from earmark.cli import options
 from earmark.cli.report import say, terminal_job
 from earmark.cli.results import covered, deliver
 from earmark.model import EarmarkError, UsageError
+from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
 Examples = Annotated[
@@ -109,4 +110,4 @@ def command(
             say("No speech.")
         sources = find_sources(paths, track=track, channel=channel)
         if marks or out:
-            deliver(marks, out, format, sources=covered(sources, marks, skipped))
+            deliver(marks, out, format, sources=covered(sources, marks, skipped), tier=SPEAKERS_TIER)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from earmark.model import Annotation, Job, Source, Status
+from earmark.model import Annotation, Job, Source, Span, Status
 from earmark.model.paths import PathLike, absolute
 from earmark.model.tiers import JINGLES_TIER
 from earmark.storage.project import Filter, Project
@@ -33,28 +33,31 @@ def add_results(
     path: PathLike,
     *,
     sources: Iterable[Source] = (),
+    tier: str | None = None,
     labels: Iterable[str] | None = None,
+    within: Span | None = None,
 ) -> int:
     """Add marks to a project, creating it if need be, and return how many it took.
 
     Proposals with an origin are a run's results. They replace the untouched proposals on their tier in their
     recordings and in `sources`, and give way to decisions and edits. A search replaces only the hits of its
     own `labels`, by default those that it found. Any other mark is added unless it is there already.
+    `tier` is the run's, in case it has no results. A run `within` a span leaves the proposals outside it.
     """
     marks, sources = Sheet.of(marks), list(sources)
     fields = zip(marks.origin, marks.status, marks.comment, strict=True)
     is_result = [origin and status == Status.PROPOSED and not comment for origin, status, comment in fields]
     results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
     runs = results.rows_by("tier")
-    if labels is not None:
-        runs.setdefault(JINGLES_TIER, [])
+    if tier:
+        runs.setdefault(tier, [])
     with _editing(path) as draft:
         recording_edits.add_recordings(draft, sources)
         taken = len(mark_edits.add(draft, marks.where(not each for each in is_result), skip_existing=True))
-        for tier, rows in runs.items():
-            searched = list(labels or ()) if tier == JINGLES_TIER else None
+        for name, rows in runs.items():
+            searched = list(labels or ()) if name == JINGLES_TIER else None
             taken += rerun.propose(
-                draft, results.take(rows), tier=tier, recordings=scanned, labels=searched
+                draft, results.take(rows), tier=name, recordings=scanned, labels=searched, within=within
             ).proposed
     return taken
 

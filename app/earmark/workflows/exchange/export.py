@@ -9,6 +9,8 @@ from pathlib import Path
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Status, UsageError
 from earmark.model.paths import PathLike, absolute
+from earmark.model.tiers import JINGLES_TIER
+from earmark.model.time import given_span
 from earmark.model.timecode import TimeFormat
 from earmark.model.wording import counted
 from earmark.storage.atomic import replacing
@@ -59,7 +61,9 @@ def write_marks(
     format: str | None = None,
     *,
     sources: Iterable[Source] = (),
+    tier: str | None = None,
     labels: Iterable[str] | None = None,
+    span: tuple[float, float] | None = None,
     details: Sequence[str] = (),
     time_format: TimeFormat = TimeFormat.HMS,
     clock_starts: Mapping[str, int] | None = None,
@@ -69,7 +73,8 @@ def write_marks(
 
     A format that holds one recording gets a file for each, such as `hits.monday.txt` for `hits.txt`.
     `sources` are the recordings that the marks cover, also those without any, and say which track and
-    channel to copy. `labels` are the jingles that were searched for, whose earlier hits a project drops.
+    channel to copy. In them, a project drops the earlier proposals of a run's `tier`, even if the run found
+    nothing: of a search only those of its `labels`, and of a run over a `span` in seconds only those there.
     `details` are CSV columns to write even if no mark has them. The airing log has its timecodes in
     `time_format`, and times of day for recordings that have a BWF clock or are in `clock_starts`.
     What the format cannot hold goes to `job.on_notice` and into the result.
@@ -78,7 +83,9 @@ def write_marks(
     chosen = check_output(path, format)
     if chosen.name == "project":
         # A project keeps rejections, so that those hits do not come back.
-        return Exported(add_results(marks, path, sources=sources, labels=labels), (path,))
+        tier = tier or (None if labels is None else JINGLES_TIER)
+        count = add_results(marks, path, sources=sources, tier=tier, labels=labels, within=given_span(span))
+        return Exported(count, (path,))
     kept = marks.where(map(Status.REJECTED.__ne__, marks.status))
     covered = {name: Source(Path(name)) for name in dict.fromkeys(marks.recording)}
     # A project may list a recording that was never found, under a bare name.

@@ -17,7 +17,7 @@ from earmark.audio import cache
 from earmark.audio.recording import Recording
 from earmark.model import EarmarkError, Job, Span, UsageError
 from earmark.model.paths import PathLike, absolute
-from earmark.workflows.segment.hub import DETECTOR, VOICEPRINTS, HubModel, fetch, fetched_earlier
+from earmark.workflows.segment.hub import DETECTOR, VOICEPRINTS, HubModel, fetch, fetched_earlier, is_offline
 
 _RATE = 16_000
 _LARGEST_BYTES = 50_000_000
@@ -113,7 +113,7 @@ def _named_place() -> Path | None:
 
 
 def _download(model: HubModel, job: Job, announce: bool) -> Path | None:
-    if announce:
+    if announce and not is_offline():
         source = f"huggingface.co/{model.repository}"
         job.on_notice(f"Downloading the {model.name} ({model.megabytes} MB) from {source}.")
     try:

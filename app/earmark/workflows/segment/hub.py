@@ -31,6 +31,13 @@ VOICEPRINTS = HubModel(
 )
 
 
+def is_offline() -> bool:
+    """Whether the user has told Hugging Face's library to download nothing."""
+    from huggingface_hub import constants
+
+    return constants.HF_HUB_OFFLINE
+
+
 def fetched_earlier(model: HubModel) -> Path | None:
     """Needs no network."""
     # The library's own look-up takes half a second to import.
@@ -63,6 +70,8 @@ def _download(model: HubModel) -> str:
     import huggingface_hub as hub
     from huggingface_hub.utils import disable_progress_bars
 
+    if is_offline():
+        raise ConnectionError("HF_HUB_OFFLINE says to stay offline")
     disable_progress_bars()
     # A download retries for minutes, where this one request fails at once.
     address = hub.hf_hub_url(model.repository, model.file, revision=model.revision)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from earmark.model import SECOND, Annotation, Status
+from earmark.model import SECOND, Annotation, Span, Status
 from earmark.model.tiers import REPEATS_TIER, SPEAKERS_TIER
 from earmark.storage.project.contents import Filter
 from earmark.storage.project.draft import Draft
@@ -68,9 +68,10 @@ def propose(
     tier: str,
     recordings: Iterable[str],
     labels: Iterable[str] | None = None,
+    within: Span | None = None,
     rule: Rule | None = None,
 ) -> Outcome:
-    """Replace the untouched proposals on `tier` in `recordings`: all of them, or only those with `labels`."""
+    """Replace the untouched proposals on `tier` in `recordings`: all, or those with `labels` and `within`."""
     contents, columns, rule = draft.contents, draft.contents.columns, rule or Rule.for_tier(tier)
     found = Sheet.of(marks).reassigned({}, tier)
     # Without an origin a result would pass for the user's own, and no later run could replace it.
@@ -97,7 +98,7 @@ def propose(
 
     results, deleted = _give_way(as_rows(draft, Parcel.pack(found)), by_recording, rule)
 
-    earlier = contents.select(Filter(tier=contents.tiers[own_tier].name, decided=False), slots)
+    earlier = contents.select(Filter(tier=contents.tiers[own_tier].name, within=within, decided=False), slots)
     if labels is not None:
         replaced = [columns.label_codes.get(text, -1) for text in {*map(storable, labels), *results.label}]
         earlier = earlier[np.isin(columns.label[earlier], replaced)]
