@@ -163,6 +163,13 @@ def test_a_search_survives_the_journey_to_a_worker(archive):
     assert pickle.loads(pickle.dumps(finder))(recording, Job()) == finder(recording, Job()) != []
 
 
+def test_a_query_travels_without_the_tables_that_another_thread_may_be_filling():
+    query = Query(clip_from_samples("news", NEWS))
+    unused = pickle.dumps(query)
+    query.view(1.02, 1.02)
+    assert pickle.dumps(query) == unused
+
+
 @pytest.mark.parametrize(
     "wrong",
     [{"method": "magic"}, {"threshold": 2}, {"span": (5, 4)}, {"span": (0, np.inf)}, {"span": (50, 52)}],

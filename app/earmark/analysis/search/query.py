@@ -82,6 +82,10 @@ class Query:
             self._power = np.concatenate([batch[:, :_BINS] for batch in batches])
         self._power /= (self._power @ self._bank(1.0)[:, BANDS]).max() + np.float32(1e-30)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the views, which another thread may be adding to."""
+        return self.__dict__ | {"_views": {}}
+
     @cached_property
     def anchors(self) -> list[Anchor]:
         """Every piece with sound in it or, of a long query, the richest piece of each tenth."""

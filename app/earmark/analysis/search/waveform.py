@@ -53,6 +53,10 @@ class Waveform:
         self._samples = samples
         self._first_looks: dict[tuple[float, int, float], np.ndarray] = {}
 
+    def __reduce__(self) -> tuple[type, tuple[np.ndarray]]:
+        """Without what it has worked out, which another thread may be adding to."""
+        return Waveform, (self._samples,)
+
     @cached_property
     def _fine(self) -> np.ndarray:
         """So finely sampled that straight lines can join the samples. Silent at both ends."""
