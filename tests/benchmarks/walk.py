@@ -12,9 +12,9 @@ import psutil
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from earmark.analysis.memory import give_back
 from earmark.gui.errors import reporting_to
 from earmark.gui.launch import prepare_interpreter
-from earmark.gui.memory import give_back
 from earmark.gui.playback import devices
 from tests.benchmarks.gui_harness import private_window
 from tests.benchmarks.harness import empty_cache, own_memory, report

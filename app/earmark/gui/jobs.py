@@ -9,13 +9,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, QTimer, Signal
 
-from earmark.gui import memory
+from earmark.analysis import memory
 from earmark.model import Cancelled, EarmarkError, Job
 
 # Results that arrive in a flood are handed over in slices, so that the window draws between them.
 _SLICE_SECONDS = 0.015
-# Memory goes back to the system only in a lull, since the next job would have to fault it in again.
-_LULL_MS = 2000
 
 
 @dataclass(frozen=True)
@@ -59,6 +57,13 @@ class Worker(QThread):
         except Exception as error:
             self._post("failed", error)
 
+    def release(self) -> None:
+        """Its job refers back to it, which would keep all that the request holds until a collection."""
+        self.wait()
+        self.mail.clear()
+        self.job = Job()
+        self.deleteLater()
+
     def _note_progress(self, fraction: float, doing: str) -> None:
         self.progress = (fraction, doing)
 
@@ -83,7 +88,7 @@ class Jobs(QObject):
         self._closed = False
         self._pump = QTimer(self, singleShot=True, interval=0)
         self._pump.timeout.connect(self._deliver)
-        self._lull = QTimer(self, singleShot=True, interval=_LULL_MS)
+        self._lull = QTimer(self, singleShot=True, interval=1000 * memory.LULL_SECONDS)
         self._lull.timeout.connect(self._tidy)
 
     @property
@@ -199,9 +204,7 @@ class Jobs(QObject):
     def _release_finished(self) -> None:
         for worker in [worker for worker in self._alive if worker.isFinished()]:
             if self._current.get(worker.request.key) is not worker:
-                worker.wait()
-                worker.mail.clear()
-                worker.deleteLater()
+                worker.release()
                 self._alive.remove(worker)
                 if not worker.request.quiet:
                     self._lull.start()

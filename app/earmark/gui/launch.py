@@ -1,6 +1,8 @@
 """Starts the application."""
 
+import builtins
 import gc
+import linecache
 import signal
 import sys
 from collections.abc import Sequence
@@ -10,7 +12,7 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from earmark.gui import memory
+from earmark.analysis import memory
 from earmark.gui.errors import reporting_to
 from earmark.gui.window import MainWindow
 from earmark.model import Job
@@ -37,6 +39,9 @@ def prepare_interpreter() -> GarbageCollector:
     """Collect garbage on the GUI thread only, where Qt's objects can be destroyed. Keep what this returns."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     memory.share_heaps()
+    # PySide reads and keeps the source of every module that is imported, to look for `__feature__` in it.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    linecache.clearcache()
     return _Collector(interval=0.5)
 
 

@@ -1,4 +1,6 @@
+import gc
 import threading
+import weakref
 
 import pytest
 
@@ -37,6 +39,21 @@ def test_callbacks_come_in_order_on_the_gui_thread(jobs):
     assert heard[:3] == [0, 1, 2]
     assert heard[3] is not threading.main_thread()
     assert heard[4:] == ["ended"]
+
+
+def test_a_finished_job_lets_go_of_its_work_without_a_collection(jobs, request):
+    if gc.isenabled():
+        gc.disable()
+        request.addfinalizer(gc.enable)
+
+    def work(_):
+        pass
+
+    held = weakref.ref(work)
+    jobs.start("a", "", work)
+    del work
+    wait_until(lambda: held() is None)
+    assert jobs.idle
 
 
 def test_the_newest_request_wins(jobs):

@@ -8,7 +8,7 @@ import threading
 import time
 from importlib import import_module
 
-from earmark.analysis import threads
+from earmark.analysis import memory, threads
 from earmark.analysis.search.learned import learned
 from earmark.model import Job
 
@@ -41,11 +41,16 @@ class _Server:
 
     def _report(self) -> None:
         try:
-            while self._busy.wait(_IDLE_SECONDS):
+            while self._await_task():
                 time.sleep(_REPORT_SECONDS)
                 self._send(False, self._progress)
         finally:
             os._exit(0)
+
+    def _await_task(self) -> bool:
+        if not self._busy.wait(memory.LULL_SECONDS):
+            memory.give_back()
+        return self._busy.wait(_IDLE_SECONDS)
 
     def _send(self, done: bool, value: object) -> None:
         with self._lock:

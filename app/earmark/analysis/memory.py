@@ -3,6 +3,8 @@
 import ctypes
 import sys
 
+# Memory goes back to the system only in a lull, since the next job would have to fault it in again.
+LULL_SECONDS = 2
 _M_ARENA_MAX = -8
 _libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 _glibc = _libc if hasattr(_libc, "malloc_trim") else None
