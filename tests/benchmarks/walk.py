@@ -4,6 +4,7 @@ import os
 import statistics
 import sys
 import tempfile
+import time
 import traceback
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ import psutil
 import pytest
 from PySide6.QtWidgets import QApplication
 
-from earmark.analysis.memory import give_back
+from earmark.analysis.memory import LULL_SECONDS, give_back
 from earmark.gui.errors import reporting_to
 from earmark.gui.launch import prepare_interpreter
 from earmark.gui.playback import devices
@@ -57,7 +58,9 @@ def main(actions=10_000, seed=1):
                 # The stand-in for the sound card keeps all that it is given.
                 devices._load().streams.clear()
                 objects = walker.census()
-                give_back()  # As the window does in any lull.
+                # As the window does in any lull, and the helpers after this long.
+                give_back()
+                time.sleep(LULL_SECONDS + 0.5)
                 rounds.append((own_memory(), psutil.Process().num_threads(), objects))
                 print(
                     f"{rounds[-1][0]:.0f} MB, {rounds[-1][1]} threads, {objects.total()} Qt objects",
