@@ -2,13 +2,15 @@
 
 import mimetypes
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from earmark.audio.container import list_tracks
 from earmark.model import AudioError, EarmarkError, Source
 from earmark.model.paths import Paths, listed
 from earmark.model.sound import is_media
+
+Order = Callable[[Iterable[str]], list[str]]
 
 
 def _is_recording(path: Path) -> bool:
@@ -23,7 +25,7 @@ def _is_recording(path: Path) -> bool:
         return False
 
 
-def recordings_in(folder: Path) -> Iterator[Path]:
+def recordings_in(folder: Path, order: Order = sorted) -> Iterator[Path]:
     """To any depth, by name, through links, leaving out what is hidden. Unreadable folders come out too."""
     visited = set()
     unreadable: list[OSError] = []
@@ -33,17 +35,19 @@ def recordings_in(folder: Path) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from filter(_is_recording, (Path(parent, n) for n in sorted(names) if not n.startswith(".")))
+        folders[:] = order(name for name in folders if not name.startswith("."))
+        yield from filter(_is_recording, (Path(parent, n) for n in order(names) if not n.startswith(".")))
     yield from (Path(error.filename) for error in unreadable)
 
 
-def find_sources(paths: Paths, *, track: int = 1, channel: int | None = None) -> list[Source]:
+def find_sources(
+    paths: Paths, *, track: int = 1, channel: int | None = None, order: Order = sorted
+) -> list[Source]:
     """Each file once. A file that is named is always included: opening it says what is wrong with it."""
     given = listed(paths)
     found: list[Path] = []
     for path in given:
-        found += recordings_in(path) if os.path.isdir(path) else [path]
+        found += recordings_in(path, order) if os.path.isdir(path) else [path]
     if given and not found:
         raise AudioError(f"There are no recordings in {', '.join(map(str, given))}.")
     return [Source(path, track, channel) for path in dict.fromkeys(found)]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from earmark.model import EarmarkError, Job, Source
+from earmark.model.ordering import naturally_sorted
 
 _TRIED = 10
 _SLICE = 250
@@ -57,7 +58,7 @@ def sort_paths(
         from earmark.audio.files import find_sources
 
         try:
-            intake.sources = find_sources(intake.given, track=track, channel=channel)
+            intake.sources = find_sources(intake.given, track=track, channel=channel, order=naturally_sorted)
         except EarmarkError as error:
             job.on_skip(error)
     if not intake.is_one_file:

@@ -15,7 +15,7 @@ from tests.gui.gestures import (
     run_command,
     settle,
 )
-from tests.support import let_files_age, programme, write
+from tests.support import let_files_age, programme, tune, write
 
 
 def archive(folder, count=3):
@@ -41,6 +41,14 @@ def test_a_folder_indexes_in_the_background_and_bad_files_are_flagged(window, tm
     assert states[:3] == ["Indexed"] * 3
     assert states[3].endswith("torn.mp3 is empty.")
     assert window.view.source.path == paths[0]
+
+
+def test_a_folder_is_listed_as_people_count(window, tmp_path):
+    names = ["day 1.wav", "Day 2.wav", "day 10.wav"]
+    for name in names:
+        write(tmp_path / name, tune(1))
+    open_file(window, tmp_path)
+    assert cells(window.findChild(RecordingsPanel), 0) == names
 
 
 def test_a_folder_opens_on_its_first_readable_file(window, tmp_path):

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -34,6 +34,7 @@ _KEYS = {
     Qt.Key.Key_F2: "library.rename",
     Qt.Key.Key_Delete: "library.remove",
 }
+_ROOMY_LETTERS = 38
 _MENU = ("play", "find", "rename", "remove", "", "add_selection", "add_files", "share")
 
 
@@ -53,6 +54,11 @@ class JingleList(QTreeWidget):
         OwnKeys(self, {key: commands[action].trigger for key, action in _KEYS.items()})
         commands.offer_menu(self, [name and f"library.{name}" for name in _MENU])
         self.itemDoubleClicked.connect(commands["library.play"].trigger)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a narrow dock the names need the room that the lengths take."""
+        super().resizeEvent(event)
+        self.setColumnHidden(1, self.width() < _ROOMY_LETTERS * self.fontMetrics().averageCharWidth())
 
     @property
     def editing(self) -> bool:
