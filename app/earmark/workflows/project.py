@@ -49,8 +49,8 @@ def add_results(
     is_result = [origin and status == Status.PROPOSED and not comment for origin, status, comment in fields]
     results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
     runs = results.rows_by("tier")
-    if tier:
-        runs.setdefault(tier, [])
+    if tier or labels is not None:
+        runs.setdefault(tier or JINGLES_TIER, [])
     with _editing(path) as draft:
         recording_edits.add_recordings(draft, sources)
         taken = len(mark_edits.add(draft, marks.where(not each for each in is_result), skip_existing=True))
