@@ -22,7 +22,7 @@ def test_a_failure_on_any_thread_reaches_the_caller(share_out):
 
 
 def test_nothing_piles_up_while_a_batch_keeps_every_thread_busy():
-    all_busy = threading.Barrier(CORES)
+    all_busy = threading.Barrier(CORES, timeout=60)
 
     def index_one_recording(_):
         made = []
@@ -40,4 +40,15 @@ def test_nothing_piles_up_while_a_batch_keeps_every_thread_busy():
 
     for blocks_held, queued in spread(index_one_recording, range(CORES)):
         assert blocks_held == 0
-        assert queued <= 8 * CORES
+        assert queued <= CORES
+
+
+def test_work_offered_behind_many_cancelled_offers_still_gets_a_thread():
+    go_on = threading.Event()
+    for _ in range(CORES):
+        threads._offer(go_on.wait)
+    for _ in range(100 * CORES):
+        threads._offer(list).cancel()
+    late = threads._offer(lambda: "done")
+    go_on.set()
+    assert late.result(timeout=60) == "done"

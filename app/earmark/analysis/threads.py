@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from typing import TypeVar
 
@@ -22,7 +22,8 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 np.empty(24 * 2**20, np.uint8)
 
 _pool = ThreadPoolExecutor(max(1, CORES - 1), thread_name_prefix="earmark")
-_room_in_queue = threading.Semaphore(8 * CORES)
+_room_in_queue = threading.Semaphore(CORES)
+_offers: OrderedDict[Future, Callable[[], object]] = OrderedDict()
 _controller = cache(ThreadpoolController)
 _blas_lock = threading.Lock()
 _blas_limit = ExitStack()
@@ -49,24 +50,30 @@ def serial_blas() -> Iterator[None]:
 def _offer(work: Callable[[], Result]) -> Future[Result]:
     """To the pool, which may never start it: the caller cancels it and does the work rather than wait.
 
-    The pool keeps a cancelled task until a thread is free, which in a batch can be hours. So only a few are
-    queued, and each lets go of its work when cancelled.
+    The pool would keep a cancelled task until a thread is free, which in a batch can be hours. So offers
+    wait outside it, and it queues only a few calls to come and take them.
     """
     future: Future[Result] = Future()
-    held = [work]
-    future.add_done_callback(lambda _: held.clear())
-
-    def run() -> None:
-        _room_in_queue.release()
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(held[0]())
-            except BaseException as error:
-                future.set_exception(error)
-
+    _offers[future] = work
+    future.add_done_callback(lambda ended: _offers.pop(ended, None))
     if _room_in_queue.acquire(blocking=False):
-        _pool.submit(run)
+        _pool.submit(_take_offers)
     return future
+
+
+def _take_offers() -> None:
+    _room_in_queue.release()
+    with suppress(KeyError):
+        while True:
+            _fulfil(*_offers.popitem(last=False))
+
+
+def _fulfil(future: Future[Result], work: Callable[[], Result]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
 
 
 def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
