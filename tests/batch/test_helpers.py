@@ -2,11 +2,13 @@
 
 import os
 import time
+from operator import attrgetter
 
 import psutil
 import pytest
 
 import earmark
+from earmark.analysis.memory import LULL_SECONDS
 from earmark.analysis.search.verified import VerifiedSearch
 from earmark.model import Cancelled, Job
 from earmark.workflows.batch import helpers
@@ -72,3 +74,10 @@ def test_cancelling_ends_a_helper_in_the_middle_of_its_task():
 
 def test_a_task_that_fails_is_left_to_the_parent():
     assert helpers.Task(Call(os.stat, "/no/such/file")).run(job=Job()) is None
+
+
+def test_work_that_a_helper_dropped_in_a_lull_is_sent_again():
+    task = helpers.Task(attrgetter("__class__.__name__"))
+    assert task.run(job=Job()) == "Job"
+    time.sleep(LULL_SECONDS + 0.5)
+    assert "Job" in [task.run(job=Job()), task.run(job=Job())]

@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 import time
-from functools import lru_cache
+from collections.abc import Callable
 from importlib import import_module
 
 from earmark.analysis import memory, threads
@@ -16,8 +16,6 @@ from earmark.model import Job
 # The parent hears of progress this often, and only then can it give up on a cancelled task.
 _REPORT_SECONDS = 0.05
 _IDLE_SECONDS = 900
-# Work builds tables as it goes, so it is kept from one task to the next, until a lull.
-_unpickled = lru_cache(maxsize=1)(pickle.loads)
 
 
 class _Server:
@@ -26,18 +24,22 @@ class _Server:
         self._lock = threading.Lock()
         self._busy = threading.Event()
         self._progress = (0.0, "")
-        self._pickled = b""
+        self._work: Callable[..., object] | None = None
 
     def serve(self) -> None:
         """Any error ends the process. The parent then does the task itself, and meets the error there."""
         threading.Thread(target=self._report, daemon=True).start()
         self._send(True, None)
         while True:
-            os.environ["EARMARK_CACHE"], pickled, arguments = pickle.load(sys.stdin.buffer)
-            self._progress = (0.0, "")
-            self._busy.set()
-            self._pickled = pickled or self._pickled
-            self._send(True, _unpickled(self._pickled)(*arguments, Job(on_progress=self._note)))
+            self._run(*pickle.load(sys.stdin.buffer))
+
+    def _run(self, cache: str, pickled: bytes | None, arguments: tuple) -> None:
+        """Without `pickled` the work is the same as before. The result is None if a lull has dropped that."""
+        os.environ["EARMARK_CACHE"] = cache
+        self._progress = (0.0, "")
+        self._busy.set()
+        self._work = work = pickle.loads(pickled) if pickled else self._work
+        self._send(True, work and work(*arguments, Job(on_progress=self._note)))
 
     def _note(self, fraction: float, doing: str) -> None:
         self._progress = (fraction, doing)
@@ -52,7 +54,8 @@ class _Server:
 
     def _await_task(self) -> bool:
         if not self._busy.wait(memory.LULL_SECONDS):
-            _unpickled.cache_clear()
+            self._work = None
+            gc.collect()
             memory.give_back()
         return self._busy.wait(_IDLE_SECONDS)
 

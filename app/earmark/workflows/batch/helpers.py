@@ -58,6 +58,8 @@ class _Helper:
         while True:
             done, value = self.receive()
             if done:
+                if value is None:
+                    self._holds = None
                 return value
             job.progress(*value)
 
@@ -82,7 +84,7 @@ class Task(Generic[Result]):
         return pickle.dumps(self._work, pickle.HIGHEST_PROTOCOL)
 
     def run(self, *arguments: object, job: Job) -> Result | None:
-        """None if no helper is free, or if it failed."""
+        """None if no helper is free, if it failed, or if it has dropped the work after a long wait."""
         with _lock:
             if not _idle:
                 return None
