@@ -9,7 +9,6 @@ from pathlib import Path
 
 from earmark.model import Annotation, EarmarkError, Job, Source, Status, UsageError
 from earmark.model.paths import PathLike, absolute
-from earmark.model.tiers import JINGLES_TIER
 from earmark.model.time import given_span
 from earmark.model.timecode import TimeFormat
 from earmark.model.wording import counted
@@ -83,7 +82,6 @@ def write_marks(
     chosen = check_output(path, format)
     if chosen.name == "project":
         # A project keeps rejections, so that those hits do not come back.
-        tier = tier or (None if labels is None else JINGLES_TIER)
         count = add_results(marks, path, sources=sources, tier=tier, labels=labels, within=given_span(span))
         return Exported(count, (path,))
     kept = marks.where(map(Status.REJECTED.__ne__, marks.status))
