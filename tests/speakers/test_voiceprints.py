@@ -101,6 +101,11 @@ def test_a_refused_download_is_tried_again_after_a_day_and_not_before(monkeypatc
     monkeypatch.setattr(detector, "fetched_earlier", lambda model: "here" if model is hub.DETECTOR else None)
     monkeypatch.setattr(detector, "load_detector", str.upper)
     monkeypatch.setattr(hub, "_download", refuse)
+    with monkeypatch.context() as offline:
+        offline.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        # Staying offline for one run is no refusal.
+        detector.choose_detector(True, Job())
+        asked.clear()
     for _ in range(2):
         assert detector.choose_detector(True, Job(on_notice=notices.append)) == "HERE"
     assert asked == [hub.VOICEPRINTS]

@@ -129,7 +129,7 @@ def _offer_voiceprints(job: Job, announce: bool) -> None:
     with suppress(OSError):
         if time.time() - refusal.stat().st_mtime < _RETRY_SECONDS:
             return
-    if not _download(VOICEPRINTS, job, announce):
+    if not _download(VOICEPRINTS, job, announce) and not is_offline():
         with suppress(OSError), cache.writing(refusal):
             pass
 
