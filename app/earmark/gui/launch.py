@@ -26,13 +26,20 @@ _TITLE_BAR = 24
 class _Collector(GarbageCollector):
     """Libraries stay for good, and going through their objects would stall the window at a collection."""
 
-    modules = 0
+    def __init__(self) -> None:
+        super().__init__(interval=0.5)
+        self._freeze()
 
     def check(self) -> None:
-        if len(sys.modules) > self.modules:
-            self.modules = len(sys.modules)
-            gc.freeze()
+        if len(sys.modules) > self._modules:
+            # Garbage would be kept for good along with them.
+            gc.collect()
+            self._freeze()
         super().check()
+
+    def _freeze(self) -> None:
+        self._modules = len(sys.modules)
+        gc.freeze()
 
 
 def prepare_interpreter() -> GarbageCollector:
@@ -42,7 +49,7 @@ def prepare_interpreter() -> GarbageCollector:
     # PySide reads and keeps the source of every module that is imported, to look for `__feature__` in it.
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     linecache.clearcache()
-    return _Collector(interval=0.5)
+    return _Collector()
 
 
 def warm_up(_: Job) -> None:

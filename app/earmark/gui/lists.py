@@ -1,5 +1,6 @@
 """What the window's lists and tables share."""
 
+from functools import lru_cache
 from typing import TypeVar
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt
@@ -51,7 +52,9 @@ def selected_rows(table: QTableView) -> list[slice]:
     return [slice(rows.top(), rows.bottom() + 1) for rows in map(selection.at, range(selection.count()))]
 
 
+@lru_cache
 def swatch(colour: str, pattern: Qt.BrushStyle = Qt.BrushStyle.SolidPattern) -> QIcon:
+    """Shared, since Qt keeps a copy of every new picture that it paints."""
     picture = QPixmap(16, 16)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:

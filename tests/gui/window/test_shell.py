@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -173,3 +173,30 @@ def test_the_toolbars_analyses_stay_in_sight_on_a_small_screen(window):
     pause(0.05)
     buttons = window.toolbar.findChildren(QPushButton)
     assert [button.text() for button in buttons if button.isVisible()] == ["Find", "Speakers", "Discover"]
+
+
+def test_showing_and_hiding_panels_leaves_nothing_behind(window):
+    def objects_after_toggling():
+        for dock in [*window.parts.docks.values()] * 4:
+            dock.setVisible(not dock.isVisible())
+            pause(0.005)
+        return len(window.findChildren(QObject))
+
+    assert objects_after_toggling() == objects_after_toggling()
+
+
+def test_garbage_is_not_kept_along_with_a_library_that_loads():
+    program = """
+import weakref
+from PySide6.QtWidgets import QApplication
+from earmark.gui.launch import prepare_interpreter
+
+application, collector = QApplication([]), prepare_interpreter()
+def garbage(): pass
+garbage.itself, held = garbage, weakref.ref(garbage)
+del garbage
+import colorsys, wave
+collector.check()
+assert held() is None
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 import scipy.fft
@@ -176,7 +176,7 @@ def _frame_covariance(lags: np.ndarray) -> np.ndarray:
     return 0.6 * (lags == 0) + 0.25 * np.exp(-lags / 0.15) + 0.15 * np.exp(-lags / 2.5)
 
 
-@cache
+@lru_cache(maxsize=32)
 def _frame_precision(count: int, hop: float) -> np.ndarray:
     moments = np.arange(count) * hop
     return np.linalg.inv(_frame_covariance(abs(moments[:, None] - moments))).astype(np.float32)

@@ -5,7 +5,7 @@ the spectrum noise and speech leave free. The channel may turn it by any amount 
 """
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -152,7 +152,7 @@ def _align(cross: np.ndarray) -> tuple[float, float]:
     return float(speeds[likely[speed]]), float((lag + _SIZE // 2) % _SIZE - _SIZE // 2 + between) / RATE
 
 
-@cache
+@lru_cache(maxsize=16)
 def _turning_rates(frames: int) -> tuple[np.ndarray, int, np.ndarray]:
     """The speeds to try, the size of the transform, and the cells of it that each speed fills."""
     step = 2.5e-4 / (frames * _HOP / RATE)

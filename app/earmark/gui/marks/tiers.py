@@ -155,7 +155,7 @@ class TierManager(QDialog):
             item = self.list.topLevelItem(place) or QTreeWidgetItem(self.list)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setText(_NAME, tier.name)
-            item.setData(_NAME, Qt.ItemDataRole.DecorationRole, QColor(store.colour(tier.name)))
+            item.setIcon(_NAME, swatch(store.colour(tier.name)))
             item.setText(_COUNT, f"{store.count(tier=tier.name):,}")
             ticks = {_SHOWN: not tier.hidden, _LOCKED: tier.locked, _LANES: store.lane_per_label(tier.name)}
             for heading, ticked in ticks.items():
