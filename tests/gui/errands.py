@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.similarity.canvas import Canvas
+from earmark.gui.speakers.voices_page import VoicesPage
 from earmark.model import Annotation, Span, Status
 from tests import support
 from tests.gui.gestures import mouse, open_file, press, settle
@@ -26,6 +27,7 @@ class Errands:
     def run_one(self):
         errands = [self.choose_speakers] * 2 + [
             self.keep_jingle,
+            self.keep_voice,
             self.train,
             self.look_at_matrix,
             self.meddle,
@@ -56,6 +58,12 @@ class Errands:
         )
         self._trigger("speakers.compare")
         store.select(turn.id for turn in store.marks(name, "Speakers")[: self._chance.choice([1, 1, 2])])
+
+    def keep_voice(self):
+        self.choose_speakers()
+        self._trigger("speakers.keep")
+        if page := self._window.findChild(VoicesPage):
+            page.list.selectAll()
 
     def train(self):
         self._walker.next_folder = self._classes

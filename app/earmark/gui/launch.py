@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from earmark.analysis import memory
@@ -21,6 +22,20 @@ from earmark.model.paths import PathLike
 # The GUI thread waits this long for a busy worker each time that it needs the interpreter.
 _SWITCH_SECONDS = 0.0005
 _TITLE_BAR = 24
+# Freezing also keeps whatever else is alive at that moment, so a few new modules are not worth it.
+_MODULES_OF_A_LIBRARY = 50
+
+
+class _Application(QApplication):
+    """macOS sends a file that is double-clicked as an event, where other desktops make it an argument."""
+
+    file_sent = Signal(str)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_sent.emit(event.file())
+            return True
+        return super().event(event)
 
 
 class _Collector(GarbageCollector):
@@ -31,7 +46,7 @@ class _Collector(GarbageCollector):
         self._freeze()
 
     def check(self) -> None:
-        if len(sys.modules) > self._modules:
+        if len(sys.modules) >= self._modules + _MODULES_OF_A_LIBRARY:
             # Garbage would be kept for good along with them.
             gc.collect()
             self._freeze()
@@ -76,11 +91,12 @@ def launch(
     paths: Sequence[PathLike], *, demo: bool = False, track: int = 1, channel: int | None = None
 ) -> int:
     """Show the window until it is closed, and return the exit status."""
-    application = QApplication.instance() or QApplication(["earmark"])
+    application = _Application(["earmark"])
     application.setApplicationName("Earmark")
     QApplication.setDesktopFileName("earmark")
     collector = prepare_interpreter()
     window = MainWindow()
+    application.file_sent.connect(lambda path: window.opener.open_paths([path]))
 
     def begin() -> None:
         window.opener.open_paths(paths, track=track, channel=channel)

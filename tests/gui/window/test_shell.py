@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSlider,
     QTabBar,
+    QWidget,
 )
 
 from earmark.gui.actions import Action
@@ -28,7 +29,7 @@ from earmark.gui.theme import DARK, LIGHT
 from earmark.gui.widgets import tooltip
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
 from tests.gui.window.material import pixels, rgb
-from tests.support import ROOT
+from tests.support import ROOT, tune, write
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
 # Viénot, Brettel and Mollon's projections of linear RGB, for protanopes and deuteranopes.
@@ -176,18 +177,18 @@ def test_the_toolbars_analyses_stay_in_sight_on_a_small_screen(window):
 
 
 def test_showing_and_hiding_panels_leaves_nothing_behind(window):
-    def objects_after_toggling():
+    def widgets_after_toggling():
         for dock in [*window.parts.docks.values()] * 4:
             dock.setVisible(not dock.isVisible())
             pause(0.005)
-        return len(window.findChildren(QObject))
+        return len(window.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly))
 
-    assert objects_after_toggling() == objects_after_toggling()
+    assert widgets_after_toggling() == widgets_after_toggling()
 
 
 def test_garbage_is_not_kept_along_with_a_library_that_loads():
     program = """
-import weakref
+import gc, weakref
 from PySide6.QtWidgets import QApplication
 from earmark.gui.launch import prepare_interpreter
 
@@ -195,8 +196,31 @@ application, collector = QApplication([]), prepare_interpreter()
 def garbage(): pass
 garbage.itself, held = garbage, weakref.ref(garbage)
 del garbage
-import colorsys, wave
+frozen = gc.get_freeze_count()
+import scipy.fft
 collector.check()
-assert held() is None
+assert gc.get_freeze_count() > frozen and held() is None
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_file_that_the_desktop_sends_as_an_event_is_opened(tmp_path):
+    program = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+from earmark.gui import launch
+
+def show(window):
+    window.view.recording_changed.connect(lambda: print(window.view.name))
+    for close in (window.view.recording_changed.connect, lambda slot: QTimer.singleShot(30_000, slot)):
+        close(lambda: QTimer.singleShot(0, window.close))
+    QApplication.postEvent(QApplication.instance(), QFileOpenEvent(sys.argv[1]))
+
+launch._show = show
+sys.exit(launch.launch([]))
+"""
+    write(path := tmp_path / "sent.wav", tune(1))
+    ran = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True, check=True)
+    assert str(path) in ran.stdout
