@@ -16,7 +16,8 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 def pause(seconds):
     """Run the event loop. Unlike QTest.qWait, it lets other threads have the interpreter."""
     loop = QEventLoop()
-    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    # PySide leaks a few bytes for each connection straight to a C++ slot.
+    QTimer.singleShot(round(1000 * seconds), lambda: loop.quit())
     loop.exec()
 
 

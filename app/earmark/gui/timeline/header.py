@@ -17,7 +17,10 @@ class Header(QWidget):
         super().__init__()
         self._lane = lane
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_TITLE) + 18)
-        lane.header_changed.connect(self.update)
+        lane.header_changed.connect(self._repaint)
+
+    def _repaint(self) -> None:
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         lane, colours = self._lane, self._lane.colours

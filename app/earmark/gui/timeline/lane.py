@@ -92,7 +92,7 @@ class Lane(QWidget):
         for signal in (view.recording_changed, view.recording_grew, theme.changed):
             signal.connect(self.refresh)
         view.viewport_changed.connect(self.viewport_moved)
-        view.selection_changed.connect(self.update)
+        view.selection_changed.connect(self._repaint)
         view.playhead_moved.connect(self._repaint_playhead)
 
     @property
@@ -162,6 +162,10 @@ class Lane(QWidget):
             overlay(painter, scale, self)
         painter.restore()
         painter.fillRect(QRectF(0, self.height() - 1, self.width(), 1), QColor(self.colours.border))
+
+    def _repaint(self) -> None:
+        """Lanes come and go, and PySide leaks a little for each connection straight to `update`."""
+        self.update()
 
     def _repaint_playhead(self) -> None:
         x = round(self.scale.x(self.view.playhead))
