@@ -10,7 +10,7 @@ import earmark
 from earmark.audio import cache
 from earmark.audio.clips import load_clip
 from earmark.model import Annotation, Cancelled, EarmarkError, EarmarkWarning, Jingle, Job, Span, UsageError
-from earmark.workflows.segment.explanations import recall_explanation
+from earmark.workflows.segment.explanations import keep_explanation, recall_explanation
 from earmark.workflows.segment.plan import Plan
 from earmark.workflows.segment.segment import explain_segments
 from earmark.workflows.segment.voices import other_voice, pack_voice, unpack_voice
@@ -227,6 +227,14 @@ def test_a_runs_likelihoods_are_recalled_by_its_turns_unless_damaged(path, truth
     for kept in cache.root().rglob("*.likelihoods"):
         kept.write_bytes(kept.read_bytes()[:-200])
     assert recall_explanation(recording, one.signatures) is None
+
+
+def test_an_extreme_likelihood_is_recalled_as_a_finite_one(path, truth):
+    why, recording = explain_segments(path, detector=False).why, earmark.open_recording(path)
+    extreme = dict.fromkeys(why.likelihoods, np.array([1e6, -1e6, 2], np.float32))
+    keep_explanation(recording, replace(why, likelihoods=extreme))
+    for curve in recall_explanation(recording, why.signatures).likelihoods.values():
+        assert curve.tolist() == [65504, -65504, 2]
 
 
 def test_progress_reaches_its_end_and_cancelling_stops_it(path, truth):

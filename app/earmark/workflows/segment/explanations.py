@@ -20,6 +20,7 @@ from earmark.workflows.recordings import cache_path
 
 _MOST_RUNS = 6
 _SUFFIX = "likelihoods"
+_LARGEST = float(np.finfo(np.float16).max)
 
 
 def keep_explanation(recording: Recording, why: Segmentation) -> None:
@@ -36,7 +37,7 @@ def keep_explanation(recording: Recording, why: Segmentation) -> None:
             np.savez_compressed(
                 file,
                 names=list(numbers),
-                curves=np.array(list(why.likelihoods.values()), np.float16),
+                curves=np.clip(list(why.likelihoods.values()), -_LARGEST, _LARGEST).astype(np.float16),
                 hop=why.grid.hop,
                 turns=rows(why.turns),
                 confidences=[turn.confidence for turn in why.turns],
