@@ -58,6 +58,10 @@ def main(actions=10_000, seed=1):
                 # The stand-in for the sound card keeps all that it is given.
                 devices._load().streams.clear()
                 objects = walker.census()
+                # The walk opens what it has cut, so each round would have more to work on than the last.
+                for clip in walker.output.rglob("*.wav"):
+                    if clip.name != "talk.wav":
+                        clip.unlink()
                 # As the window does in any lull, and the helpers after this long.
                 give_back()
                 time.sleep(LULL_SECONDS + 0.5)
