@@ -214,8 +214,8 @@ from earmark.gui import launch
 
 def show(window):
     window.view.recording_changed.connect(lambda: print(window.view.name))
-    for close in (window.view.recording_changed.connect, lambda slot: QTimer.singleShot(30_000, slot)):
-        close(lambda: QTimer.singleShot(0, window.close))
+    window.view.recording_changed.connect(lambda: QTimer.singleShot(0, window.close))
+    QTimer.singleShot(30_000, window.close)
     QApplication.postEvent(QApplication.instance(), QFileOpenEvent(sys.argv[1]))
 
 launch._show = show
