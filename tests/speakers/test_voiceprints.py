@@ -9,6 +9,7 @@ import earmark
 from earmark.analysis.speakers.adapted import gather_evidence
 from earmark.analysis.speakers.clips import group_clip
 from earmark.analysis.speakers.groups import Given
+from earmark.analysis.speakers.neighbours import Neighbours
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.programmes import group_by_prints
@@ -77,7 +78,8 @@ def test_pieces_are_grouped_as_their_voiceprints_say(tmp_path, tones, length):
     evidence = gather_evidence(recording.mel, None, 0, Job())
     given = Given(np.full(len(evidence.speech), NOBODY))
     if length == "clip":
-        labels = group_clip(evidence, recording.mfcc, given, printer, Job())
+        neighbours = Neighbours.find(recording.mel, recording.mfcc, evidence.alone)
+        labels = group_clip(evidence, neighbours, given, printer, Job())
     else:
         labels = group_by_prints(evidence, given, printer, 100, Job())
     heard = {

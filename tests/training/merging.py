@@ -1,6 +1,6 @@
 """Fits and prints the `WEIGHTS` of `Scales` or, with --voiceprints, of `Prints`. It needs the detector.
 
-    python -m tests.training.merging [--voiceprints] [--items 30] [--rounds 2]
+    python -m tests.training.merging [--voiceprints] [--items 80] [--rounds 2]
 
 Run it after any change to the voice networks. It uses only voices that they have not heard, as a user's are.
 The labels come from how the programmes were mixed, and from the AMI consortium's for the meetings.
@@ -21,6 +21,7 @@ import earmark
 from earmark.analysis.speakers import clips
 from earmark.analysis.speakers.adapted import gather_evidence
 from earmark.analysis.speakers.groups import Groups, agglomerate
+from earmark.analysis.speakers.neighbours import Neighbours
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.pieces import cut
@@ -52,7 +53,8 @@ def prepared(recording, turns, detector, voiceprints):
     known = np.full(len(evidence.speech), NOBODY)
     pieces = cut(evidence, slice(0, len(known)), known)
     printer = detector.printer(recording) if voiceprints else None
-    groups, measure = clips.describe(pieces, evidence, recording.mfcc, known, printer, Job())
+    neighbours = Neighbours.find(recording.mel, recording.mfcc, evidence.alone)
+    groups, measure = clips.describe(pieces, evidence, neighbours, known, printer, Job())
     talk = defaultdict(float)
     for start, end, who in turns:
         talk[who] += np.diff(pieces.clip(start * GRID.per_second, end * GRID.per_second))[:, 0]
@@ -83,7 +85,9 @@ def decisions(groups, measure):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--voiceprints", action="store_true")
-    parser.add_argument("--items", type=int, default=30, help="of each kind")
+    parser.add_argument(
+        "--items", type=int, default=80, help="of each kind; with 30, one odd reader sways the fit"
+    )
     parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     detector, programmes = choose_detector(True, Job()), []
@@ -104,7 +108,7 @@ def main():
     for _ in range(args.rounds):
         met = [found for programme in programmes for found in decisions(*programme)]
         clues, same, weights = map(np.concatenate, zip(*met, strict=True))
-        model = LogisticRegression(max_iter=1000).fit(clues[:, :-1], same, weights)
+        model = LogisticRegression(solver="newton-cholesky").fit(clues[:, :-1], same, weights)
         fitted.update(zip(fitted, np.r_[model.coef_[0], model.intercept_].round(2).tolist(), strict=True))
     print(fitted)
 

@@ -13,6 +13,7 @@ from earmark.analysis.speakers.corrections import corrected
 from earmark.analysis.speakers.counting import anchored, with_count, without_strays
 from earmark.analysis.speakers.groups import Given
 from earmark.analysis.speakers.naming import Lessons, Named, painted
+from earmark.analysis.speakers.neighbours import Neighbours
 from earmark.analysis.speakers.network import GRID, hear
 from earmark.analysis.speakers.overlaps import run_on
 from earmark.analysis.speakers.paths import NOBODY, bridged, steps_by_label
@@ -61,12 +62,14 @@ def segment_adapted(
 
     # Examples leave little for voiceprints to decide, so they get them only in a clip.
     grouper = None if lessons.earlier or (lessons.examples and count > LONGEST_PRINTED_CLIP) else printer
+    is_clip = count <= (LONGEST_PRINTED_CLIP if grouper else LONGEST_CLIP)
+    neighbours = Neighbours.find(mel, mfcc, evidence.alone) if is_clip else None
     if lessons.earlier:
         labels = corrected(evidence, painted(lessons.earlier, named.voices, count), given.known)
     else:
         grouping = job.part(0.6, 0.85)
-        if count <= (LONGEST_PRINTED_CLIP if grouper else LONGEST_CLIP):
-            labels = group_clip(evidence, mfcc, given, grouper, grouping)
+        if neighbours:
+            labels = group_clip(evidence, neighbours, given, grouper, grouping)
         elif grouper:
             budget = round(_PRINTS_AN_HOUR * max(1, count / _HOUR))
             labels = group_by_prints(evidence, given, grouper, budget, grouping)
@@ -84,7 +87,9 @@ def segment_adapted(
     pool = max(5, count // _CURVE_POINTS)
     passes = _PASSES_AFTER_CORRECTIONS if lessons.earlier else _PASSES
     for number, share in enumerate(pairwise(np.linspace(0.85, 1, 1 + passes)), 1):
-        decoding = refine(evidence, mfcc, background, labels, known, pool=pool, job=job.part(*share))
+        decoding = refine(
+            evidence, mfcc, background, labels, known, neighbours=neighbours, pool=pool, job=job.part(*share)
+        )
         if number < passes:
             labels = without_strays(labels, decoding.first, known, given.named)
     labels = decoding.first

@@ -39,5 +39,11 @@ class Background:
         return self.mixture.adapted(*self.mixture.statistics(frames), relevance=_RELEVANCE)
 
 
+def step_means(mfcc: np.ndarray, steps: int) -> np.ndarray:
+    """(steps, coefficients)"""
+    frames = np.arange(FRAMES_IN_STEP * steps).clip(max=len(mfcc) - 1).reshape(steps, -1)
+    return mfcc[frames].mean(axis=1, dtype=np.float32)
+
+
 def step_likelihoods(mixture: Mixture, frames: np.ndarray) -> np.ndarray:
     return mixture.log_likelihoods(frames).reshape(-1, 2).mean(axis=1)

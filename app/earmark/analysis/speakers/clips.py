@@ -13,35 +13,43 @@ from earmark.analysis.speakers.groups import (
     agglomerate,
     by_step,
     from_pieces,
+    piece_sums,
     speaker_numbers,
 )
+from earmark.analysis.speakers.neighbours import Neighbours
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.speakers.paths import NOBODY
 from earmark.analysis.speakers.pieces import Evidence, cut
-from earmark.analysis.speakers.scales import Scales, measure_pieces
+from earmark.analysis.speakers.scales import Scales
 from earmark.analysis.speakers.voiceprints import Printer, Prints, print_pieces
 from earmark.analysis.speakers.windows import Votes
 from earmark.model import Job
 
-# In steps: two and a half minutes. Past that, `programmes` groups better.
-LONGEST_CLIP = 3750
+# In steps: five minutes. Past that, `programmes` groups better.
+LONGEST_CLIP = 7500
 # Eight minutes. Past that, a voiceprint of every piece takes too long.
 LONGEST_PRINTED_CLIP = 12_000
 
 # Log odds for having an example, and so being known to be there.
 _EXPECTED = 0.5
 # Kinds of link, after `FLOW`.
-_TOGETHER, _APART, _KINDS = range(1, 4)
+_TOGETHER, _APART, _MET, _BY_CHANCE, _KINDS = range(1, 6)
 _LEAST_SECONDS = 1.8
 
 
 def clues(measure: Scales | Prints, groups: Groups, rows: np.ndarray) -> dict[str, np.ndarray | float]:
     """One for each of the measure's `WEIGHTS`: (rows, groups), or one number for all."""
     seconds, links = groups.seconds, groups.links[:, rows]
+    met = np.log((links[_MET] + 1) / (links[_BY_CHANCE] + 1))
+    # With little to go by, a group is taken to meet itself twice as often as by chance.
+    own = np.log((groups.links[_MET].diagonal() + 3) / (groups.links[_BY_CHANCE].diagonal() + 1.5))
     return measure.clues(groups, rows) | {
+        "shorter": groups.log_shorter(rows),
         "longer": np.log(np.maximum.outer(seconds[rows], seconds).clip(max=30)),
         "flow": groups.flow(rows),
         "heard apart": links[_APART] / (links[_TOGETHER] + links[_APART] + 2),
+        "neighbours": met,
+        "neighbours, beside their own": met - (own[rows, None] + own) / 2,
         "constant": 1.0,
     }
 
@@ -55,18 +63,19 @@ def odds(measure: Scales | Prints, groups: Groups, rows: np.ndarray) -> np.ndarr
 def describe(
     pieces: np.ndarray,
     evidence: Evidence,
-    mfcc: np.ndarray,
+    neighbours: Neighbours,
     known: np.ndarray,
     printer: Printer | None,
     job: Job,
 ) -> tuple[Groups, Scales | Prints]:
     """Each piece as a group, and the measure of their vectors."""
-    vectors, measure = (
-        (print_pieces(printer, pieces, job), Prints()) if printer else measure_pieces(pieces, evidence, mfcc)
-    )
+    voice = evidence.vectors(slice(None))
+    vectors = print_pieces(printer, pieces, job) if printer else piece_sums(pieces, voice)
     groups = from_pieces(pieces, vectors, known, kinds=_KINDS)
-    _link_by_windows(groups, by_step(pieces, np.arange(len(pieces)), len(known)), evidence.votes)
-    return groups, measure
+    labels = by_step(pieces, np.arange(len(pieces)), len(known))
+    _link_by_windows(groups, labels, evidence.votes)
+    groups.links[[_MET, _BY_CHANCE]] = neighbours.links(labels, len(pieces))
+    return groups, Prints() if printer else Scales.measure(pieces, voice)
 
 
 def _link_by_windows(groups: Groups, labels: np.ndarray, votes: Votes) -> None:
@@ -80,13 +89,13 @@ def _link_by_windows(groups: Groups, labels: np.ndarray, votes: Votes) -> None:
 
 
 def group_clip(
-    evidence: Evidence, mfcc: np.ndarray, given: Given, printer: Printer | None, job: Job
+    evidence: Evidence, neighbours: Neighbours, given: Given, printer: Printer | None, job: Job
 ) -> np.ndarray:
     """A speaker or `NOBODY` for each step."""
     job.progress(0, "Grouping the voices")
     if not len(pieces := cut(evidence, slice(0, len(given.known)), given.known)):
         return given.known.copy()
-    groups, measure = describe(pieces, evidence, mfcc, given.known, printer, job)
+    groups, measure = describe(pieces, evidence, neighbours, given.known, printer, job)
     homes, groups = agglomerate(groups, partial(odds, measure), fewest=given.wanted)
     least = min(_LEAST_SECONDS, *np.sort(groups.seconds)[-given.wanted :])
     numbers = speaker_numbers(groups, groups.seconds >= least, given.named)

@@ -52,6 +52,10 @@ class Groups:
         """(rows, groups): the seconds of the lesser of each pair."""
         return np.minimum.outer(self.seconds[rows], self.seconds)
 
+    def log_shorter(self, rows: np.ndarray) -> np.ndarray:
+        """Past a quarter of a minute, more talk tells little more of a voice."""
+        return np.log(self.shorter(rows).clip(max=15))
+
     def flow(self, rows: np.ndarray) -> np.ndarray:
         """(rows, groups): how often each pair runs on into each other, for each second of the lesser."""
         return self.links[FLOW, rows] / (self.shorter(rows) + 1)
@@ -61,7 +65,7 @@ class Groups:
         self.seconds[one] += self.seconds[other]
         self.names[one] = max(self.names[one], self.names[other])
         self.links[:, one] += self.links[:, other]
-        self.links[:, :, one] = self.links[:, one]
+        self.links[:, :, one] += self.links[:, :, other]
 
 
 # For some rows of the groups, (rows, groups) margins: above zero where two seem to be one voice.

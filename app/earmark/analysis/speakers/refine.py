@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 from earmark.analysis.mixture import Mixture
 from earmark.analysis.speakers.background import Background, step_likelihoods
 from earmark.analysis.speakers.groups import direction
+from earmark.analysis.speakers.neighbours import Neighbours
 from earmark.analysis.speakers.overlaps import second_voice
 from earmark.analysis.speakers.paths import NOBODY, best_path, steps_by_label
 from earmark.analysis.speakers.pieces import Evidence, blocks
@@ -19,6 +20,7 @@ from earmark.model import Job
 _VOICE_WEIGHT = 2.0
 _MIXTURE_WEIGHT = 0.4
 _DETECTOR_WEIGHT = 1.0
+_NEIGHBOUR_WEIGHT = 0.8
 _PENALTY = 15.0
 _PAUSE_PENALTY = 4.0
 _PAUSE = 4.0
@@ -94,6 +96,7 @@ def refine(
     labels: np.ndarray,
     known: np.ndarray,
     *,
+    neighbours: Neighbours | None,
     pool: int,
     job: Job,
 ) -> Decoding:
@@ -119,7 +122,11 @@ def refine(
             return
         scores = score(evidence, mfcc, background, [speakers[number] for number in cast], steps)
         support = detector_support(evidence, block, labels, cast)[steps - block.start]
-        path = decode(evidence, steps, scores + _CERTAIN * (known[steps, None] == cast), support)
+        leaning = _CERTAIN * (known[steps, None] == cast)
+        if neighbours:
+            # Models favour the steps that they were adapted to, but a step is never its own neighbour.
+            leaning += _NEIGHBOUR_WEIGHT * neighbours.support(labels, cast)[steps]
+        path = decode(evidence, steps, scores + leaning, support)
         chosen = path[:, None] == np.arange(len(cast))
         first[steps] = cast[path]
         other = second_voice(evidence, steps, path, scores, np.where(chosen, 0, support))

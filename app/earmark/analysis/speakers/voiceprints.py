@@ -50,15 +50,20 @@ class Prints:
     """Compares groups whose vectors are sums of voiceprints."""
 
     WEIGHTS: ClassVar = {
-        "print likeness": 20.34,
-        "longer": 0.32,
-        "flow": 2.99,
-        "heard apart": -2.52,
-        "constant": -17.17,
+        "print likeness": 11.82,
+        "print likeness, by shorter": 8.88,
+        "shorter": -7.22,
+        "longer": 0.16,
+        "flow": 2.07,
+        "heard apart": -1.24,
+        "neighbours": 1.75,
+        "neighbours, beside their own": 0.1,
+        "constant": -9.91,
     }
 
     def clues(self, groups: Groups, rows: np.ndarray) -> dict[str, np.ndarray | float]:
-        return {"print likeness": print_likeness(groups, rows)}
+        likeness = print_likeness(groups, rows)
+        return {"print likeness": likeness, "print likeness, by shorter": likeness * groups.log_shorter(rows)}
 
 
 def print_likeness(groups: Groups, rows: np.ndarray) -> np.ndarray:
