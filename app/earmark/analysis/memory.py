@@ -2,12 +2,26 @@
 
 import ctypes
 import sys
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
+
+Table = TypeVar("Table")
 
 # Memory goes back to the system only in a lull, since the next job would have to fault it in again.
 LULL_SECONDS = 2
 _M_ARENA_MAX = -8
 _libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 _glibc = _libc if hasattr(_libc, "malloc_trim") else None
+_MOST_TABLES = 32
+_forgetters: list[Callable[[], None]] = []
+
+
+def kept_until_lull(make: Callable[..., Table]) -> Callable[..., Table]:
+    """Caches tables that depend on a sound's length, of which a session meets ever new ones."""
+    kept = lru_cache(_MOST_TABLES)(make)
+    _forgetters.append(kept.cache_clear)
+    return kept
 
 
 def share_heaps() -> None:
@@ -17,6 +31,8 @@ def share_heaps() -> None:
 
 
 def give_back() -> None:
-    """Return freed memory to the system."""
+    """Drop the kept tables, and return freed memory to the system."""
+    for forget in _forgetters:
+        forget()
     if _glibc:
         _glibc.malloc_trim(0)

@@ -12,6 +12,7 @@ import scipy.fft
 from earmark.analysis.features import indexed
 from earmark.analysis.features.indexed import MFCC_BANDS
 from earmark.analysis.features.levels import INVERSE_DCT, mel_decibels, to_decibels, to_power
+from earmark.analysis.memory import kept_until_lull
 
 # The aspects in their order, and the number of values in each. Aspects count equally, whatever their size.
 ASPECTS = {
@@ -176,7 +177,7 @@ def _modulation(envelopes: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-@lru_cache
+@kept_until_lull
 def _modulation_filters(size: int) -> tuple[np.ndarray, np.ndarray]:
     """Octaves from 0.5 to 32 Hz, and a weighting that keeps slow swells from hiding a beat."""
     rates = np.maximum(scipy.fft.rfftfreq(size, 1 / indexed.MFCC_GRID.per_second), 1e-3)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 import scipy.fft
@@ -11,6 +11,7 @@ from earmark.analysis.features import indexed
 from earmark.analysis.features.contrast import BANDS, POOL, WIDTH, contrast, pooled
 from earmark.analysis.features.levels import mel_power
 from earmark.analysis.features.spectra import centred_frames, cosine_window, mel_bank, power_spectra
+from earmark.analysis.memory import kept_until_lull
 from earmark.analysis.search.clip import Clip
 from earmark.analysis.search.learned import learned
 
@@ -176,7 +177,7 @@ def _frame_covariance(lags: np.ndarray) -> np.ndarray:
     return 0.6 * (lags == 0) + 0.25 * np.exp(-lags / 0.15) + 0.15 * np.exp(-lags / 2.5)
 
 
-@lru_cache(maxsize=32)
+@kept_until_lull
 def _frame_precision(count: int, hop: float) -> np.ndarray:
     moments = np.arange(count) * hop
     return np.linalg.inv(_frame_covariance(abs(moments[:, None] - moments))).astype(np.float32)

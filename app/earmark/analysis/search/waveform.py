@@ -5,7 +5,7 @@ the spectrum noise and speech leave free. The channel may turn it by any amount 
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ import soxr
 
 from earmark.analysis.features import indexed
 from earmark.analysis.features.spectra import cosine_window
+from earmark.analysis.memory import kept_until_lull
 from earmark.analysis.search.values import Placement, ReadSound
 
 RATE = 8000
@@ -152,7 +153,7 @@ def _align(cross: np.ndarray) -> tuple[float, float]:
     return float(speeds[likely[speed]]), float((lag + _SIZE // 2) % _SIZE - _SIZE // 2 + between) / RATE
 
 
-@lru_cache(maxsize=16)
+@kept_until_lull
 def _turning_rates(frames: int) -> tuple[np.ndarray, int, np.ndarray]:
     """The speeds to try, the size of the transform, and the cells of it that each speed fills."""
     step = 2.5e-4 / (frames * _HOP / RATE)
