@@ -76,13 +76,15 @@ def main(actions=10_000, seed=1):
     application.quit()
     # The first half builds the panels and fills the caches.
     memory, threads, objects = zip(*rounds, strict=True)
-    middle, last = slice(ROUNDS // 2 - 2, ROUNDS // 2 + 1), slice(-3, None)
+    half = ROUNDS // 2
+    middle, last = slice(half - 2, half + 1), slice(-3, None)
     growth = statistics.median(memory[last]) / statistics.median(memory[middle]) - 1
     print("Commands never chosen:", ", ".join(missed))
-    print("More at the end than half-way:", dict(objects[-1] - objects[ROUNDS // 2 - 1]))
+    print("More at the end than half-way:", dict(objects[-1] - objects[half - 1]))
     report(f"{actions:,} actions of {len(walker.tally)} kinds: exceptions", len(errors), at_most=0)
     report("Rounds in which undoing everything did not restore the start", unrestored, at_most=0)
-    report("Threads: growth over the second half", max(threads[last]) - max(threads[middle]), at_most=0)
+    # Qt's pool ends its threads after 30 s without work, so a few rounds may all lack them.
+    report("Threads: growth over the second half", max(threads[last]) - max(threads[:half]), at_most=0)
     report("Memory: growth over the second half", 100 * growth, "%", at_most=5)
 
 
