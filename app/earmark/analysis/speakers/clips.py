@@ -69,13 +69,17 @@ def describe(
     job: Job,
 ) -> tuple[Groups, Scales | Prints]:
     """Each piece as a group, and the measure of their vectors."""
-    voice = evidence.vectors(slice(None))
-    vectors = print_pieces(printer, pieces, job) if printer else piece_sums(pieces, voice)
+    measure: Scales | Prints
+    if printer:
+        vectors, measure = print_pieces(printer, pieces, job), Prints()
+    else:
+        voice = evidence.vectors(slice(None))
+        vectors, measure = piece_sums(pieces, voice), Scales.measure(pieces, voice)
     groups = from_pieces(pieces, vectors, known, kinds=_KINDS)
     labels = by_step(pieces, np.arange(len(pieces)), len(known))
     _link_by_windows(groups, labels, evidence.votes)
     groups.links[[_MET, _BY_CHANCE]] = neighbours.links(labels, len(pieces))
-    return groups, Prints() if printer else Scales.measure(pieces, voice)
+    return groups, measure
 
 
 def _link_by_windows(groups: Groups, labels: np.ndarray, votes: Votes) -> None:

@@ -1,7 +1,7 @@
 """Finds, for each step of speech in a clip, the steps elsewhere that sound most like it.
 
 A vowel is likest the same vowel in the same voice. So the parts of one voice are each other's neighbours as
-often as chance has it, and two voices seldom are, whatever the microphone or the language.
+often as chance has it, and two voices seldom are.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from scipy.ndimage import maximum_filter1d
 
 from earmark.analysis.features.levels import mel_decibels
 from earmark.analysis.speakers.background import step_means
-from earmark.analysis.speakers.network import network_input
+from earmark.analysis.speakers.network import spectral_shapes
 from earmark.analysis.vectors import thinned, unit
 
 _NEIGHBOURS = 6
@@ -46,7 +46,7 @@ class Neighbours:
         if len(steps) < _LEAST_STEPS:
             return cls(steps[:0], steps[:0], np.zeros((0, _NEIGHBOURS), int))
         # The cepstra have the vocal tract's shape, and the spectra the pitch as well.
-        spectra = network_input(mel_decibels(mel[2 * steps + 1]))[0][:, :-1]
+        spectra, _ = spectral_shapes(mel_decibels(mel[2 * steps + 1]))
         sounds = np.hstack([_evened(cepstra[steps, 1:], 0.5), _evened(spectra, 0.3)])
         candidates, theirs = thinned(steps, _MOST_CANDIDATES), thinned(sounds, _MOST_CANDIDATES)
         nearest = []

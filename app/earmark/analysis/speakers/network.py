@@ -36,10 +36,15 @@ class Hearing:
     speech: np.ndarray
 
 
+def spectral_shapes(decibels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From (..., frames, bands): each frame's bands below its loudest; and that level, as one band."""
+    level = decibels[..., _RUMBLE_BANDS:].max(axis=-1, keepdims=True)
+    return np.maximum(decibels - level, -_DEPTH_DB), level
+
+
 def network_input(decibels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From (..., frames, bands): each frame's shape and its dip below the loudest nearby; and its level."""
-    level = decibels[..., _RUMBLE_BANDS:].max(axis=-1, keepdims=True)
-    shape = np.maximum(decibels - level, -_DEPTH_DB)
+    shape, level = spectral_shapes(decibels)
     dip = np.maximum(level - maximum_filter1d(level, 51, axis=-2), -_DEPTH_DB)
     return np.concatenate([shape, dip], axis=-1), level[..., 0]
 

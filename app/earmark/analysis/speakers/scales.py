@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from earmark.analysis.speakers.groups import Groups
+from earmark.analysis.speakers.groups import Groups, piece_sums
 from earmark.analysis.speakers.network import GRID
 from earmark.analysis.vectors import unit
 
@@ -44,8 +44,8 @@ class Scales:
     def measure(cls, pieces: np.ndarray, voice: np.ndarray) -> Self:
         """From each step's vector."""
         size, middles = voice.shape[1], pieces.sum(axis=1) // 2
-        sums = np.cumsum(np.pad(voice, ((1, 0), (0, 0))), axis=0)
-        early, late = sums[middles] - sums[pieces[:, 0]], sums[pieces[:, 1]] - sums[middles]
+        halves = np.r_[np.c_[pieces[:, 0], middles], np.c_[middles, pieces[:, 1]]]
+        early, late = np.split(piece_sums(halves, voice), 2)
         seconds = (middles - pieces[:, 0]) / GRID.per_second
         strays = ((unit(early) - unit(late)) / np.sqrt(1 + 2 / seconds)[:, None])[seconds >= 0.4]
         scatter = ((strays**2).sum() + _USUAL_SCATTER * _USUAL_PIECES) / (len(strays) + _USUAL_PIECES)
