@@ -13,15 +13,18 @@ LULL_SECONDS = 2
 _M_ARENA_MAX = -8
 _libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 _glibc = _libc if hasattr(_libc, "malloc_trim") else None
-_MOST_TABLES = 32
 _forgetters: list[Callable[[], None]] = []
 
 
-def kept_until_lull(make: Callable[..., Table]) -> Callable[..., Table]:
-    """Caches tables that depend on a sound's length, of which a session meets ever new ones."""
-    kept = lru_cache(_MOST_TABLES)(make)
-    _forgetters.append(kept.cache_clear)
-    return kept
+def kept_until_lull(most: int) -> Callable[[Callable[..., Table]], Callable[..., Table]]:
+    """Caches so many tables that depend on a sound's length, of which a session meets ever new ones."""
+
+    def keep(make: Callable[..., Table]) -> Callable[..., Table]:
+        kept = lru_cache(most)(make)
+        _forgetters.append(kept.cache_clear)
+        return kept
+
+    return keep
 
 
 def share_heaps() -> None:

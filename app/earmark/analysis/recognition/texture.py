@@ -177,7 +177,7 @@ def _modulation(envelopes: np.ndarray) -> list[np.ndarray]:
     ]
 
 
-@kept_until_lull
+@kept_until_lull(32)
 def _modulation_filters(size: int) -> tuple[np.ndarray, np.ndarray]:
     """Octaves from 0.5 to 32 Hz, and a weighting that keeps slow swells from hiding a beat."""
     rates = np.maximum(scipy.fft.rfftfreq(size, 1 / indexed.MFCC_GRID.per_second), 1e-3)

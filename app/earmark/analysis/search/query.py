@@ -177,7 +177,7 @@ def _frame_covariance(lags: np.ndarray) -> np.ndarray:
     return 0.6 * (lags == 0) + 0.25 * np.exp(-lags / 0.15) + 0.15 * np.exp(-lags / 2.5)
 
 
-@kept_until_lull
+@kept_until_lull(32)
 def _frame_precision(count: int, hop: float) -> np.ndarray:
     moments = np.arange(count) * hop
     return np.linalg.inv(_frame_covariance(abs(moments[:, None] - moments))).astype(np.float32)

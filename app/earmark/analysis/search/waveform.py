@@ -153,7 +153,7 @@ def _align(cross: np.ndarray) -> tuple[float, float]:
     return float(speeds[likely[speed]]), float((lag + _SIZE // 2) % _SIZE - _SIZE // 2 + between) / RATE
 
 
-@kept_until_lull
+@kept_until_lull(16)
 def _turning_rates(frames: int) -> tuple[np.ndarray, int, np.ndarray]:
     """The speeds to try, the size of the transform, and the cells of it that each speed fills."""
     step = 2.5e-4 / (frames * _HOP / RATE)
