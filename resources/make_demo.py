@@ -149,7 +149,7 @@ def speak(voice, words):
 def save(path, sound):
     with av.open(str(path), "w", format="ogg") as container:
         stream = container.add_stream("libopus", rate=RATE, layout="stereo")
-        stream.bit_rate = 64_000
+        stream.codec_context.bit_rate = 64_000
         frame = av.AudioFrame.from_ndarray(sound.astype(np.float32).reshape(1, -1), "flt", "stereo")
         frame.sample_rate, frame.pts = RATE, 0
         container.mux(stream.encode(frame) + stream.encode(None))

@@ -91,7 +91,7 @@ def encode(path, samples, rate, codec, *, bit_rate=None):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate, layout=layout)
         if bit_rate:
-            stream.bit_rate = bit_rate
+            stream.codec_context.bit_rate = bit_rate
         for start in range(0, len(samples), 4096):
             frame = av.AudioFrame.from_ndarray(samples[start : start + 4096].reshape(1, -1), "flt", layout)
             frame.sample_rate, frame.pts = rate, start

@@ -6,6 +6,7 @@ from itertools import count, filterfalse
 import numpy as np
 
 from earmark.storage.project.mark_rows import (
+    NO_ROWS,
     PROPOSED,
     STATUS_WORDS,
     TYPES,
@@ -80,14 +81,19 @@ class MarkColumns:
             self.sorted_ids = np.delete(self.sorted_ids, places)
             self._sorted_slots = np.delete(self._sorted_slots, places)
 
-    def put(self, rows: MarkRows) -> None:
-        self._make_room(np.sort(rows.id[~self.holds(rows.id)]))
+    def put(self, rows: MarkRows, replaced: MarkRows) -> None:
+        """An edit of many marks shares most of its arrays with the `replaced` rows, and those need no copying."""
+        if rows.id is not replaced.id:
+            replaced = NO_ROWS
+            self._make_room(np.sort(rows.id[~self.holds(rows.id)]))
         slots = self._sorted_slots[self.sorted_ids.searchsorted(rows.id)]
-        relabelled = self.text[slots] != rows.label
-        self.label[slots[relabelled]] = self._codes(rows.label[relabelled].tolist())
+        if rows.label is not replaced.label:
+            relabelled = self.text[slots] != rows.label
+            self.label[slots[relabelled]] = self._codes(rows.label[relabelled].tolist())
         self.decided[slots] = (rows.status != PROPOSED) | (rows.edited != 0) | (rows.origin == "")
-        for name, values in zip(_ROW, rows.arrays(), strict=True):
-            getattr(self, name)[slots] = values
+        for name, values, old in zip(_ROW, rows.arrays(), replaced.arrays(), strict=True):
+            if values is not old:
+                getattr(self, name)[slots] = values
 
     def _codes(self, texts: list[str]) -> np.ndarray:
         """A label that is new gets the next code."""

@@ -75,7 +75,7 @@ class Contents:
     def apply(self, change: Change) -> None:
         if change.table == "mark":
             self.columns.drop(change.gone())
-            self.columns.put(change.added)
+            self.columns.put(change.added, change.removed)
             return
         rows = self.tables[change.table]
         names = {"recording": self.recording_ids, "tier": self.tier_ids}.get(change.table)
