@@ -9,7 +9,6 @@ import traceback
 from importlib import import_module
 from pathlib import Path
 
-import psutil
 import pytest
 from PySide6.QtWidgets import QApplication
 
@@ -25,6 +24,12 @@ from tests.gui.random_walk import Walker
 ROUNDS = 10
 # Loaded by the first command that needs them, which would look like growth.
 LIBRARIES = ("hmmlearn.hmm", "matplotlib.figure", "numba", "sklearn.decomposition")
+
+
+def own_threads():
+    """Qt's pool is left out: its threads end after 30 s without work, and so come and go."""
+    names = (path.read_text(encoding="utf-8") for path in Path("/proc/self/task").glob("*/comm"))
+    return sum("pooled" not in name for name in names)
 
 
 def main(actions=10_000, seed=1):
@@ -65,7 +70,7 @@ def main(actions=10_000, seed=1):
                 # As the window does in any lull, and the helpers after this long.
                 give_back()
                 time.sleep(LULL_SECONDS + 0.5)
-                rounds.append((own_memory(), psutil.Process().num_threads(), objects))
+                rounds.append((own_memory(), own_threads(), objects))
                 print(
                     f"{rounds[-1][0]:.0f} MB, {rounds[-1][1]} threads, {objects.total()} Qt objects",
                     flush=True,
@@ -83,8 +88,7 @@ def main(actions=10_000, seed=1):
     print("More at the end than half-way:", dict(objects[-1] - objects[half - 1]))
     report(f"{actions:,} actions of {len(walker.tally)} kinds: exceptions", len(errors), at_most=0)
     report("Rounds in which undoing everything did not restore the start", unrestored, at_most=0)
-    # Qt's pool ends its threads after 30 s without work, so a few rounds may all lack them.
-    report("Threads: growth over the second half", max(threads[last]) - max(threads[:half]), at_most=0)
+    report("Threads: growth over the second half", max(threads[last]) - max(threads[middle]), at_most=0)
     report("Memory: growth over the second half", 100 * growth, "%", at_most=5)
 
 

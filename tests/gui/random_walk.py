@@ -64,7 +64,7 @@ class Walker:
         self.output = folder / "output"
         self.output.mkdir()
         self.next_folder = None
-        self._numbers = count()
+        self._numbers, self._size = count(), window.size()
         self._moves = {
             self.command: 24, self.key: 18, self.gesture: 20, self.control: 24, self.type_text: 3,
             self.open_something: 3, self.resize: 0.3, self.wait: 5, self.wait_for_jobs: 3,
@@ -77,9 +77,10 @@ class Walker:
         patch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(self._any_file()), ""))
         patch.setattr(QFileDialog, "getExistingDirectory", self._any_folder)
         patch.setattr(QFileDialog, "getSaveFileName", self._any_target)
-        # Answers a dialog or menu that runs an event loop of its own.
+        # Answers a dialog or menu that runs an event loop of its own. An answer may open another, and Qt does
+        # not fire a timer from within its own slot.
         self._watchdog = QTimer(window, interval=300)
-        self._watchdog.timeout.connect(self._answer_overlay)
+        self._watchdog.timeout.connect(lambda: QTimer.singleShot(0, self._answer_overlay))
         window.marks.opened.connect(self._note_start)
         self._note_start()
         open_file(window, self.archive)
@@ -122,6 +123,8 @@ class Walker:
         """The Qt objects that are left once the project is closed, by class."""
         self.come_to_rest()
         self.window.commands["project.new"].trigger()
+        # Its pictures take memory by the pixel.
+        self.window.resize(self._size)
         while self.window.messages.banners:
             self.window.messages.dismiss_newest()
         self.come_to_rest()

@@ -82,7 +82,7 @@ class MarkColumns:
             self._sorted_slots = np.delete(self._sorted_slots, places)
 
     def put(self, rows: MarkRows, replaced: MarkRows) -> None:
-        """An edit of many marks shares most of its arrays with the `replaced` rows, and those need no copying."""
+        """An edit shares most of its arrays with the `replaced` rows, and those need no copying."""
         if rows.id is not replaced.id:
             replaced = NO_ROWS
             self._make_room(np.sort(rows.id[~self.holds(rows.id)]))
