@@ -97,6 +97,11 @@ class Media:
     _view: _FileView
     _job: Job
 
+    def codec(self, stream: int) -> str:
+        """The name of its decoder."""
+        context = self.container.streams[stream].codec_context
+        return context.name if context else ""
+
     def check(self) -> None:
         """Raise if FFmpeg's end of file was really a cancellation or a read error."""
         self._job.check()
@@ -160,6 +165,8 @@ def file_status(path: Path) -> os.stat_result:
         status = path.stat()
     except OSError as error:
         raise unreadable(path, error) from error
+    if stat.S_ISDIR(status.st_mode):
+        raise AudioError(f"{path} is a folder, or one that cannot be read.")
     if not stat.S_ISREG(status.st_mode):
         raise AudioError(f"{path} is not an ordinary file.")
     if not status.st_size:

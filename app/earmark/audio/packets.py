@@ -57,6 +57,7 @@ def decode(packets: Iterator[av.Packet], first_number: int = 0, *, skip: int = 0
     codec, vorbis, page = None, False, None
     for number, packet in enumerate(packets, first_number):
         if not codec:
+            assert packet.stream
             codec = packet.stream.codec_context
             vorbis = codec.name == "vorbis"
         if vorbis and page != (page := packet.pos) and packet.has_sidedata("new_extradata"):
@@ -77,11 +78,10 @@ def place(media: Media, stream_index: int) -> Iterator[Placed]:
     decoded = decode(demux(media, stream_index))
     if media.container.format.name in BARE_FORMATS:
         return _place_by_bytes(decoded)
-    stream = media.container.streams[stream_index]
     origin = None
     if len(media.container.streams) > 1 and media.container.start_time is not None:
         origin = media.container.start_time / av.time_base
-    tolerance = _SHORTEST_VORBIS_GAP if stream.codec_context.name == "vorbis" else _SHORTEST_GAP
+    tolerance = _SHORTEST_VORBIS_GAP if media.codec(stream_index) == "vorbis" else _SHORTEST_GAP
     return _place_by_clock((item for item in decoded if item[2]), origin, tolerance)
 
 

@@ -104,8 +104,8 @@ class StreamReader:
         samples = landmarks["sample"]
         target = max(0, bisect_right(samples, first) - 1)
         number, sample, gap = landmarks[target].item()[:3]
-        stream = self._open().container.streams[self._stream_index]
-        run_up = 0 if stream.codec_context.name.startswith(("pcm", "flac")) else _RUN_UP * queue.rate
+        codec = self._open().codec(self._stream_index)
+        run_up = 0 if codec.startswith(("pcm", "flac")) else _RUN_UP * queue.rate
         start = min(target, bisect_left(samples, sample - gap - run_up + 1) - 1)
         decoded = self._decode_from(start)
         last: list[av.AudioFrame] = []
@@ -140,7 +140,7 @@ class StreamReader:
         if name == "ogg" and (np.diff(self._landmarks["pts"]) < 0).any():
             # A chain of files, each with its own clock and set-up. FFmpeg would land in the wrong one.
             return None
-        by_byte = name in _SEEK_BY_BYTE or (name == "wav" and stream.codec_context.name.startswith("adpcm"))
+        by_byte = name in _SEEK_BY_BYTE or (name == "wav" and media.codec(stream.index).startswith("adpcm"))
         if (byte if by_byte else pts) == NO_VALUE:
             return None
         target = max(0, byte - _SEEK_BY_BYTE.get(name, 0)) if by_byte else pts

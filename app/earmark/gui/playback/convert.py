@@ -38,7 +38,7 @@ def at_speed(blocks: Blocks, speed: float, rate: int, channels: int) -> Iterator
     if speed == 1:
         yield from blocks
         return
-    import av
+    import av.filter
 
     layout = f"{channels} channels"
     graph = av.filter.Graph()
