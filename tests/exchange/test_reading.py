@@ -83,8 +83,15 @@ def test_encodings_and_line_ends_change_nothing(tmp_path, read, format, save):
         "label\tStart (s)\tDuration\nété\t0:00:01.500\t1.5\nb\t1:02:03,25\t0.75 s\n",
         'start, end, name\ns, s,\n1.5, 3, été\nstart, end, name\n"3,723.25", 3724, b\n',
         "recording,start,end,label\n# checked\na,1.5,3,été\na,3723.25,3724,b\nTotal,3724.75,3727,\n",
-        "1,500000\t3,000000\tété\n\\\t100,0\t200,0\n3724,000000\t3723,250000\tb\n",
-        "Monday's labels\n1.5 3 été\n1:02:03.25   3724 b\n",
+        "1,500000\t3,000000\tété\n\\\t100,0\t200,0\n3723,250000\t3724,000000\tb\n",
+        "Monday's labels\n1.5 3 été\n1:02:03.25   1:02:04 b\n",
+        "Season 2023-2024\n0:01.5 - 0:03 été\n1:02:03.25–1:02:04: b\n",
+        "1.5 to 3 - été\n3723.25-3724\tb\n",
+        "No\tFrom\tTo\tWho\n1\t1.5\t3\tété\n2\t3723.25\t3724\tb\n",
+        "Beginn;Dauer;Name\n1,5;1,5;été\n3723,25;0,75;b\n",
+        "start,finish,text,Speaker Name\n1.5,3,Hello,été\n3723.25,3724,Thanks,b\n",
+        "start,end,tape,bird\n1.5,3,7,été\n3723.25,3724,8,b\n",
+        '[{"onset": 1.5, "duration": 1.5, "speaker": "été"}, {"from": 3723.25, "to": 3724, "name": "b"}]',
         '"1.5","3","été"\n"3723.25","3724","b"\n',
         '[{"Start": "1.5", "End": 3, "Label": "été"}, {"start": "1:02:03.25", "end": 3724, "label": "b"}]',
         ";; made by hand\nSPKR-INFO a 1 <NA> <NA> <NA> unknown b <NA>\n"
@@ -137,6 +144,19 @@ def test_audacity_points_and_missing_text(read):
         (2, 3, ""),
         (4, 4, "one time"),
     ]
+
+
+def test_a_chapter_may_begin_with_a_number(read):
+    assert places(read("00:00:12.000 1984\n01:30 10 things\n2:00 - Close\n")) == [
+        (12, 12, "1984"),
+        (90, 90, "10 things"),
+        (120, 120, "Close"),
+    ]
+
+
+def test_in_a_transcript_the_words_are_the_comment(read):
+    (said,) = read("file_path,start,end,speaker,text\na.wav,1,2,Ann,Hello\n")
+    assert (said.recording, said.label, said.comment) == ("a.wav", "Ann", "Hello")
 
 
 def test_other_columns_become_details(read):
@@ -194,6 +214,11 @@ def test_elan_origin_unaligned_slots_and_chains_of_parents(read):
         ("start,start,end\n1,2,3\n", 1, "two columns"),
         ("start,end (ms),label\n1,2000,a\n", 1, "give seconds"),
         ("start (ms),end (ms),label\n1000,2000,a\n", 1, "must be in seconds"),
+        ("start (min),end (min)\n1,2\n", 1, "must be in seconds"),
+        ("0.5\t12\tAnna\n14\t12\tBob\n", 2, "before the start"),
+        ("2024 05 01 show\n1\t2\ta\n", 1, "before the start"),
+        ("1\t0.5\t12\tAnna\n2\t14\t26\tBob\n", 1, "three numbers"),
+        ("0,5,12,5,Anna\n", 1, "three numbers"),
         ("\nDear diary\n", 2, "no label format"),
         ("1.0\t2.0\ta\n3.0\tlater\tb\n", 2, "“later” is not a number"),
         ("first\t2.0\ta\n3.0\t4.0\tb\n", 1, "“first” is not a number"),

@@ -4,6 +4,7 @@ import csv
 import re
 
 from earmark.model.wording import one_line, quoted
+from earmark.storage.labels.headings import LENGTH
 from earmark.storage.labels.table import Table
 from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, head
 from earmark.storage.labels.times import decimals
@@ -18,7 +19,17 @@ _FIRST_LINES = {
     ",": re.compile(r'\s*(("[-\d:.,]+"|-?\d[\d:.]*) *(, *|$)){2}'),
     " ": re.compile(rf"\s*{_TIME} +(-?\d[\d:.,]*( |$))|\s*\d+:\d\d[\d:.]* "),
 }
-_OTHER_UNIT = re.compile(r"(?<![a-z])(ms|milliseconds|samples?|frames?|dur|duration|length)(?![a-z])", re.I)
+_RANGE = re.compile(
+    r"^ *(\d[\d:.,]*) *(?:[-–—]|to) *(\d[\d:.,]*?)(?:[,;:]?[ \t]+(?:[-–—] +)?|$)", re.M | re.I
+)
+_OTHER_UNITS = ("ms", "milliseconds", "min", "minutes", "hours", "samples?", "frames?", *LENGTH)
+_OTHER_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_OTHER_UNITS)})(?![a-z])", re.I)
+
+
+def _has_ranges(text: str) -> bool:
+    """Such as `0:05 - 0:12 Anna`. One among many other lines is more likely a title with two years."""
+    lines = head(text)
+    return 2 * sum(bool(_RANGE.match(line)) for line in lines) >= max(1, len(lines))
 
 
 def _beginning(text: str) -> tuple[str, str] | None:
@@ -33,14 +44,16 @@ def _beginning(text: str) -> tuple[str, str] | None:
 
 
 def recognises(text: str) -> bool:
-    return _beginning(text) is not None
+    return _has_ranges(text) or _beginning(text) is not None
 
 
 def read(text: str) -> Sheet:
-    beginning = _beginning(text)
-    assert beginning
     if text.count("\n") > 4 * MOST_MARKS:
         raise Malformed(TOO_MANY)
+    if _has_ranges(text):
+        text = _RANGE.sub("\\1\t\\2\t", text)
+    beginning = _beginning(text)
+    assert beginning
     first, separator = beginning
     lines = text.split("\n")
     skipped = next(number for number, line in enumerate(lines) if line.startswith(first))
@@ -60,13 +73,16 @@ def read(text: str) -> Sheet:
             rows.append([*cells, "", ""])
             numbers.append(number)
 
+    numbered = re.compile(rf"{_TIME} *{separator}")
+    if all(numbered.match(row[2]) and row[1] for row in rows):
+        raise Malformed(
+            "each line begins with three numbers, so the start and end are in doubt; head the columns",
+            numbers[0],
+        )
+
     table = Table(["start", "end", "label", *FREQUENCIES], separator)
     table.add(rows, numbers)
-    times = [
-        (end, start) if start is not None and end is not None and end < start else (start, end)
-        for start, end in zip(table.numbers(0, "start"), table.numbers(1, "end"), strict=True)
-    ]
-    ticks = table.times([start for start, _ in times], [end for _, end in times])
+    ticks = table.times(table.numbers(0, "start"), table.numbers(1, "end"))
     return Sheet.filled(*ticks, label=table.cells(2), details=table.details({0, 1, 2}))
 
 
@@ -79,9 +95,11 @@ def _cells(line: str, separator: str) -> list[str]:
         start, end, *words = [*next(csv.reader([line[: csv.field_size_limit()]], delimiter=between)), ""]
         return [start, end, between.join(words[:-1])]
     start, end, text, *_ = [*(cell.strip() for cell in line.split(between, 2)), "", "", ""]
-    if end and not re.fullmatch(_TIME, end) and not (between and text):
+    # In a list of chapters, a title may begin with a number.
+    is_title = not between and ":" in start and ":" not in end
+    if end and (is_title or not re.fullmatch(_TIME, end)) and not (between and text):
         # One time and a text make a point.
-        end, text = "", line.split(between, 1)[1].strip()
+        end, text = "", re.sub("^[-–—] +", "", line.split(between, 1)[1].strip())
     # A spreadsheet quotes text that holds a separator or a quotation mark.
     if re.fullmatch(r'"([^"]|"")+"', text) and (
         start[:1] == '"' or '""' in text or (between or "\t") in text

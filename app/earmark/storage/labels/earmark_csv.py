@@ -8,24 +8,18 @@ from earmark.model import LimitError, Status
 from earmark.model.wording import quoted
 from earmark.storage.labels.delimited import MOST_CELLS, Header, find_header, read_table, write_table
 from earmark.storage.labels.formulas import guard
+from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START
 from earmark.storage.labels.table import key
 from earmark.storage.labels.text import Malformed
 from earmark.storage.labels.times import decimals
 from earmark.storage.sheet import Sheet, each_distinct
 
-# For each field, the headings that may stand for it, in order of preference.
-_START = ("start", "starttime", "begin", "begintime", "onset", "tmin")
-_END = ("end", "endtime", "stop", "stoptime", "offset", "tmax")
-_LENGTH = ("duration", "length")
-_LABEL = ("label", "name", "text", "annotation", "speaker", "jingle", "title", "class", "eventlabel")
-_RECORDING = ("recording", "file", "filename", "path", "audio", "audiofile")
-_COMMENT = ("comment", "comments", "note", "notes")
 _OWN = ("recording", "start", "end", "label", "score", "tier", "status", "origin", "comment")
 _STATUSES = {"": Status.ACCEPTED} | {status.value: status for status in Status}
 
 
 def _header(text: str) -> Header | None:
-    return find_header(text, _START, _END + _LENGTH + _LABEL)
+    return find_header(text, START, END + LENGTH + LABEL)
 
 
 def recognises(text: str) -> bool:
@@ -35,13 +29,17 @@ def recognises(text: str) -> bool:
 def read(text: str) -> Sheet:
     header = _header(text)
     assert header
-    table = read_table(text, header, needed=(*_START, *_END, "label"))
+    table = read_table(text, header, needed=(*START, *END, "label"))
     for name in _OWN:
         if sum(key(heading) == name for heading in table.names) > 1:
             raise Malformed(f"two columns are headed {quoted(name)}", header.line)
-    start, end, label, recording, comment = map(table.find, (_START, _END, _LABEL, _RECORDING, _COMMENT))
+    start, end, label, recording = map(table.find, (START, END, LABEL, RECORDING))
+    comment = table.find(COMMENT, besides=label)
     score, tier, status, origin = (table.find([name]) for name in ("score", "tier", "status", "origin"))
-    length = table.find(_LENGTH) if end is None else None
+    length = table.find(LENGTH) if end is None else None
+    used = {start, end, length, label, recording, comment, score, tier, status, origin}
+    if label is None:
+        used.add(label := table.first_of_words(used))
 
     if (
         end is None
@@ -68,7 +66,7 @@ def read(text: str) -> Sheet:
         status=table.each(parse_status, table.cells(status)),
         origin=table.texts(origin),
         comment=table.texts(comment),
-        details=table.details({start, end, length, label, recording, comment, score, tier, status, origin}),
+        details=table.details(used),
     )
 
 

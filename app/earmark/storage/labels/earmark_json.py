@@ -12,6 +12,8 @@ import numpy as np
 
 from earmark.model.wording import quoted
 from earmark.storage.labels.earmark_csv import parse_status
+from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START
+from earmark.storage.labels.table import key
 from earmark.storage.labels.text import Malformed, line_at
 from earmark.storage.labels.times import clock_seconds, seconds_of, ticks_of
 from earmark.storage.project.schema import format_details
@@ -77,9 +79,20 @@ def _sheet(marks: list[Any], line_of: Callable[[int], int | None]) -> Sheet:
 def _fields(mark: Any) -> dict[str, Any]:
     if not isinstance(mark, dict):
         raise Malformed(f"{quoted(mark)} is not an object with a start and an end")
-    return (
-        mark if _FIELDS.issuperset(mark) else {name.strip().casefold(): value for name, value in mark.items()}
-    )
+    return mark if _FIELDS.issuperset(mark) else _renamed({key(name): value for name, value in mark.items()})
+
+
+def _renamed(given: dict[str, Any]) -> dict[str, Any]:
+    """Another program's mark, whose fields are named as the columns of a table may be."""
+
+    def take(headings: Sequence[str]) -> Any:
+        return next((given.pop(name) for name in headings if name in given), None)
+
+    start, end = _number(take(START), "start"), take(END)
+    if end is None and start is not None:
+        end = start + (_number(take(LENGTH), "duration") or 0)
+    texts = {"label": take(LABEL), "comment": take(COMMENT), "recording": take(RECORDING)}
+    return given | texts | {"start": start, "end": end}
 
 
 def _details(value: Any) -> dict[str, float | str]:

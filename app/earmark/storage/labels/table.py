@@ -19,6 +19,7 @@ from earmark.storage.sheet import chunks
 
 ROWS_AT_ONCE = 500
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?")
+_WORD = re.compile(r"^[^\W\d]", re.MULTILINE)
 _UNIT = re.compile(r"(?<=\d)\s?(?:s|secs?|seconds?)$", re.IGNORECASE)
 # Thousands are grouped with one mark and the decimals follow another.
 _GROUPED = re.compile(r"-?\d{1,3}([.,'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
@@ -61,10 +62,15 @@ class Table:
             for column in self._columns:
                 del column[row]
 
-    def find(self, keys: Sequence[str]) -> int | None:
+    def find(self, keys: Sequence[str], *, besides: int | None = None) -> int | None:
         """The column with the first of these headings that the table has."""
-        present = [key(name) for name in self.names]
+        present = [None if column == besides else key(name) for column, name in enumerate(self.names)]
         return next((present.index(each) for each in keys if each in present), None)
+
+    def first_of_words(self, used: Collection[int | None]) -> int | None:
+        """The first of the other columns that holds more than numbers and times."""
+        others = (column for column in range(len(self.names)) if column not in used)
+        return next((column for column in others if _WORD.search("\n".join(self.cells(column)))), None)
 
     def cells(self, column: int | None) -> list[str]:
         return [""] * len(self.lines) if column is None else self._columns[column]
