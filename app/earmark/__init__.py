@@ -6,7 +6,7 @@ Each name is imported when it is first used, so that importing Earmark is instan
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _PUBLIC = {
     "model": [

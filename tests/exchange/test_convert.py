@@ -85,7 +85,7 @@ def test_converting_into_a_project_only_ever_adds(tmp_path):
 
 def test_the_input_is_not_replaced(tmp_path):
     write_marks(MARKS, tmp_path / "a.csv")
-    with pytest.raises(UsageError, match="also the input"):
+    with pytest.raises(UsageError, match="also an input"):
         convert(tmp_path / "a.csv", tmp_path / "a.csv")
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox
 
 from earmark.gui.exchange import choose_import
 from earmark.gui.exchange.place_dialog import LEAVE_OUT
-from earmark.model import Source, Status
+from earmark.model import Source, Status, Tier
 from earmark.workflows.exchange.export import write_marks
 from earmark.workflows.exchange.reading import read_marks
 from tests import support
@@ -120,3 +120,23 @@ def test_files_that_the_user_did_not_name_are_not_replaced_unasked(
     export(window, monkeypatch, tmp_path / "x.txt", format="audacity")
     assert asked == ["This replaces 1 file, such as x.monday.txt."]
     assert (tmp_path / "x.monday.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("format", "labels"),
+    [
+        ("rttm", ["Ann"]),
+        ("chapters", ["Part"]),
+        ("audacity", ["Ann", "Part"]),
+        ("json", ["Ann", "Part", "True"]),
+    ],
+)
+def test_an_export_mixes_in_no_tier_that_its_format_would_hide(
+    window, monday, tmp_path, monkeypatch, format, labels
+):
+    window.marks.add_tier(Tier("Speakers (reference)", hidden=True))
+    tiers = {"Ann": "Speakers", "Part": "Chapters", "True": "Speakers (reference)"}
+    window.marks.add([mark(1, 2, label, monday, tier=tier) for label, tier in tiers.items()])
+    export(window, monkeypatch, tmp_path / "out", format=format)
+    (written,) = tmp_path.glob("out*")
+    assert sorted(each.label for each in read_marks(written)) == labels

@@ -222,3 +222,14 @@ def test_a_short_example_and_the_published_method_without_any_are_explained(wind
     speakers.panel.method.setCurrentText("HMM as published")
     run(window)
     assert "needs examples" in window.messages.history[-1]
+
+
+def test_an_example_takes_the_place_of_the_turns_under_it(window, speakers, truth):
+    run(window)
+    before = speakers.cast.turns()
+    name_examples(window, truth[:1])
+    assert [turn.label for turn in speakers.cast.turns() if turn.span.overlap(truth[0].span)] == [
+        truth[0].label
+    ]
+    run_command(window, "marks.undo")
+    assert speakers.cast.turns() == before

@@ -116,7 +116,7 @@ def test_marks_come_from_a_label_file_without_the_rejected_or_other_tiers(panel,
     assert labels(earmark.similarity(panel, marks=file, tier="speakers").rows) == labels(turns)
     with pytest.raises(UsageError, match="“Notes”, “Speakers”"):
         earmark.similarity(panel, marks=file, tier="Sounds")
-    with pytest.raises(UsageError, match="one of the inputs"):
+    with pytest.raises(UsageError, match="also an input"):
         earmark.similarity(panel, marks=file, out=file)
 
 

@@ -123,3 +123,29 @@ def test_hits_need_the_right_recording_label_and_start_and_count_once(tmp_path):
     assert {name: figures[name] for name in wanted} == pytest.approx(wanted)
     assert earmark.evaluate(truth, found, tolerance=1).by_label["ident"].recall == 1
     assert earmark.evaluate(truth, []).total.recall == 0
+
+
+def test_a_label_file_for_one_recording_is_scored_against_that_one_in_any_letter_case(tmp_path):
+    (tmp_path / "monday.txt").write_text("1\t2\tNEWS\n")
+    hits = [
+        mark
+        for day in ("/a/monday.wav", "/a/tuesday.wav")
+        for mark in marks([(1, 2, "news")], day, "Jingles")
+    ]
+    scores = earmark.evaluate(tmp_path / "monday.txt", hits)
+    assert str(scores).splitlines() == [
+        f"{name}: precision 1.000, recall 1.000, F 1.000" for name in ("NEWS", "(all)")
+    ]
+
+
+def test_labels_that_differ_in_letter_case_stay_two_speakers():
+    truth = marks([(0, 10, "a")])
+    assert earmark.evaluate(truth, marks([(0, 5, "a"), (5, 10, "A")]), collar=0).der == 0.5
+
+
+@pytest.mark.parametrize(
+    ("tier", "notice"), [("Speakers", "Taking them to be one"), ("Jingles", "count as false")]
+)
+def test_it_tells_when_the_two_sides_name_different_recordings(tier, notice):
+    with pytest.warns(EarmarkWarning, match=notice):
+        earmark.evaluate(marks([(1, 9, "a")], "monday", tier), marks([(1, 9, "a")], "tuesday", tier))

@@ -9,6 +9,8 @@ from earmark.audio.timeline import open_timeline
 from earmark.model import Job, LimitError, Source, Span, UsageError
 
 LONGEST_CLIP_SECONDS = 3600
+# Encoders pad a sound, so one that was cut to the limit may be a little over it.
+_SLACK_SECONDS = 1
 
 
 def load_clip(
@@ -29,7 +31,7 @@ def load_clip(
             if timeline.length > first:
                 parts.append(block.mono[max(0, first - start) : stop - start])
                 held += len(parts[-1])
-            if held > longest * timeline.rate:
+            if held > (longest + _SLACK_SECONDS) * timeline.rate:
                 raise LimitError(f"{source.path} is too long to use whole: the limit is {longest:g} s.")
             if timeline.length >= stop:
                 break

@@ -54,5 +54,8 @@ def _top(
 
 def run(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in [*COMMANDS, "open", "-h", "--help", "--version"]:
+        if arguments and not arguments[0].startswith("-"):
+            # Before a mistyped command's options are held against the window.
+            window.check_present(arguments[0])
         arguments = ["open", *arguments]
     app(arguments, prog_name="earmark")

@@ -6,7 +6,7 @@ import typer
 from earmark.cli import options
 from earmark.cli import recognition_options as shared
 from earmark.cli.report import terminal_job
-from earmark.cli.results import covered, deliver
+from earmark.cli.results import check_out, covered, deliver
 from earmark.model import EarmarkError
 from earmark.model.recognition import THRESHOLD
 from earmark.model.tiers import SOUNDS_TIER
@@ -37,13 +37,11 @@ def command(
 ) -> None:
     """Name the sound or speaker in each clip, or find them along recordings."""
     from earmark.audio.files import find_sources
-    from earmark.workflows.exchange.export import check_output
     from earmark.workflows.recognition.classify import classify
     from earmark.workflows.recognition.judge import RUNNER_UP_COLUMNS
 
     with terminal_job() as job:
-        if out:
-            check_output(out, format)
+        check_out(out, format, marks)
         skipped: list[EarmarkError] = []
         within = options.span_seconds(span)
         found = classify(
@@ -62,4 +60,13 @@ def command(
         )
         sources = covered(find_sources(paths, track=track, channel=channel), found, skipped)
         details = () if detect else RUNNER_UP_COLUMNS
-        deliver(found, out, format, sources=sources, tier=SOUNDS_TIER, span=within, details=details)
+        deliver(
+            found,
+            out,
+            format,
+            sources=sources,
+            tier=SOUNDS_TIER,
+            span=within,
+            details=details,
+            inputs=[marks],
+        )

@@ -5,7 +5,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.report import say, terminal_job
-from earmark.cli.results import print_marks
+from earmark.cli.results import check_out, print_marks
 
 
 def command(
@@ -35,6 +35,7 @@ def command(
     from earmark.workflows.exchange.convert import convert, gather
 
     with terminal_job() as job:
+        check_out(out, format)
         if out is None:
             print_marks(gather(labels, recordings=recording or (), tiers=tier or (), job=job))
         else:

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from earmark.cli import options
 from earmark.cli.report import say, terminal_job
-from earmark.cli.results import covered, deliver, print_table
+from earmark.cli.results import check_out, covered, deliver, print_table
 from earmark.model import EarmarkError
 from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.model.timecode import format_time
@@ -21,12 +21,10 @@ def command(
     from earmark.audio.files import find_sources
     from earmark.storage.project import is_project
     from earmark.workflows.discovery.discover import discover_sources
-    from earmark.workflows.exchange.export import check_output
     from earmark.workflows.project import read_project
 
     with terminal_job() as job:
-        if out:
-            check_output(out, format)
+        check_out(out, format)
         held = read_project(out) if out and out.is_file() and is_project(out) else []
         known = [mark for mark in held if mark.tier in (REPEATS_TIER, JINGLES_TIER)]
         sources = find_sources(paths, track=track, channel=channel)

@@ -5,7 +5,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.report import say, terminal_job
-from earmark.cli.results import covered, deliver
+from earmark.cli.results import check_out, covered, deliver
 from earmark.model import EarmarkError, Jingle
 from earmark.model.search import THRESHOLD
 from earmark.model.wording import counted
@@ -42,13 +42,11 @@ def command(
 ) -> None:
     """Find every airing of a jingle, an ident or any other sound."""
     from earmark.audio.files import find_sources
-    from earmark.workflows.exchange.export import check_output
     from earmark.workflows.search.find import DETAILS, find
     from earmark.workflows.search.queries import gather
 
     with terminal_job() as job:
-        if out:
-            check_output(out, format)
+        check_out(out, format)
         skipped: list[EarmarkError] = []
         marks = find(
             paths,

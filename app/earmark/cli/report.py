@@ -107,6 +107,10 @@ def terminal_job() -> Iterator[Job]:
         fail("Stopped. Run the same command again to go on from here.", INTERRUPTED)
     except EarmarkError as error:
         fail(error, WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+    except BrokenPipeError:
+        raise  # Typer ends quietly when a reader such as `head` has had enough.
+    except OSError as error:
+        fail(error)
     finally:
         bar.hide()
         if skipped:

@@ -42,6 +42,16 @@ def print_marks(marks: Sequence[Annotation]) -> None:
     )
 
 
+def check_out(out: Path | None, format: str | None, *inputs: Path | None) -> None:
+    """Call it before a long job."""
+    from earmark.workflows.exchange.export import check_output
+
+    if out:
+        check_output(out, format, inputs)
+    elif format:
+        say("--format is for the file that -o names. Without one, a table is printed.")
+
+
 def deliver(marks: Sequence[Annotation], out: Path | None, format: str | None = None, **about: Any) -> None:
     """Print the marks, or pass them and `about` to `write_marks`. Call it inside `terminal_job`."""
     if out is None:

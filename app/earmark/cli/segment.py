@@ -5,7 +5,7 @@ import typer
 
 from earmark.cli import options
 from earmark.cli.report import say, terminal_job
-from earmark.cli.results import covered, deliver
+from earmark.cli.results import check_out, covered, deliver
 from earmark.model import EarmarkError, UsageError
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
@@ -63,23 +63,12 @@ def command(
 ) -> None:
     """Find who speaks when, with or without examples of each voice."""
     from earmark.audio.files import find_sources
-    from earmark.storage.project import is_project
-    from earmark.workflows.exchange.export import check_output
     from earmark.workflows.segment.segment import segment
 
     with terminal_job() as job:
         if detector and no_detector:
             raise UsageError("Give --detector or --no-detector, not both.")
-        if out:
-            check_output(out, format)
-            if (
-                examples
-                and out.exists()
-                and examples.exists()
-                and out.samefile(examples)
-                and not is_project(out)
-            ):
-                raise UsageError(f"{out} holds the examples. Choose another name, so that they are not lost.")
+        check_out(out, format, examples)
         skipped: list[EarmarkError] = []
 
         marks = segment(
@@ -108,6 +97,6 @@ def command(
             say(f"Found {counted(len(marks), 'turn')} by {who} ({how}).")
         else:
             say("No speech.")
-        sources = find_sources(paths, track=track, channel=channel)
+        sources = covered(find_sources(paths, track=track, channel=channel), marks, skipped)
         if marks or out:
-            deliver(marks, out, format, sources=covered(sources, marks, skipped), tier=SPEAKERS_TIER)
+            deliver(marks, out, format, sources=sources, tier=SPEAKERS_TIER, inputs=[examples])

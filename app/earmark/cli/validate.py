@@ -6,7 +6,7 @@ import typer
 from earmark.cli import options
 from earmark.cli import recognition_options as shared
 from earmark.cli.report import terminal_job
-from earmark.cli.results import deliver, print_table
+from earmark.cli.results import check_out, deliver, print_table
 from earmark.model.recognition import FOLDS, Method
 
 if TYPE_CHECKING:
@@ -35,12 +35,10 @@ def command(
 
     Repeat --method and its settings to compare every combination of them.
     """
-    from earmark.workflows.exchange.export import check_output
     from earmark.workflows.recognition.validate import validate
 
     with terminal_job() as job:
-        if out:
-            check_output(out)
+        check_out(out, None, marks)
         results = validate(
             paths or (),
             Method.combinations(method or (), features or (), dimensions or (), n_best or (), factors or ()),
@@ -56,7 +54,7 @@ def command(
         for result in results:
             _print_confusion(result)
         if out:
-            deliver([mark for result in results for mark in result.marks], out)
+            deliver([mark for result in results for mark in result.marks], out, inputs=[marks])
 
 
 def _print_confusion(result: "Validation") -> None:

@@ -8,7 +8,7 @@ import typer
 from earmark.cli import options
 from earmark.cli.report import WRONG_USAGE, fail, say, terminal_job
 from earmark.cli.results import print_marks
-from earmark.model.paths import resource
+from earmark.model.paths import PathLike, resource
 
 _NO_SCREEN = "There is no screen (neither DISPLAY nor WAYLAND_DISPLAY is set)"
 
@@ -30,6 +30,12 @@ def _search_demo() -> None:
         print_marks(find(demo, demo, span=(first.start, first.end), job=job))
 
 
+def check_present(path: PathLike) -> None:
+    if not os.path.exists(path):
+        say(f"earmark: {path} is neither a file nor a command. See: earmark --help")
+        sys.exit(WRONG_USAGE)
+
+
 def command(
     paths: Annotated[list[Path] | None, typer.Argument(metavar="[RECORDING | FOLDER | PROJECT]...")] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Open the demo programme.")] = False,
@@ -38,8 +44,7 @@ def command(
 ) -> None:
     """Open the window. The word "open" may be left out."""
     for path in paths or []:
-        if not os.path.exists(path):
-            fail(f"{path} is neither a file nor a command. See: earmark --help", WRONG_USAGE)
+        check_present(path)
     if not _has_screen():
         if not demo:
             fail(f"{_NO_SCREEN}, so the window cannot open. For the commands, see: earmark --help")

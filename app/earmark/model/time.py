@@ -88,8 +88,10 @@ class Span:
         return Span(self.start + by, self.end + by)
 
 
-def given_span(times: tuple[float, float] | None) -> Span | None:
-    """From a caller's start and end, in seconds."""
+def given_span(times: tuple[float, float] | Span | None) -> Span | None:
+    """From a caller's start and end, in seconds, or a mark's span."""
+    if isinstance(times, Span):
+        times = times.start_seconds, times.end_seconds
     if times and not 0 <= times[0] < times[1] < math.inf:
         raise UsageError(
             f"A span must end after it starts, from 0 s on, unlike {times[0]:g} to {times[1]:g}."

@@ -1,6 +1,7 @@
 """Marks in columns, as they pass between label files and projects."""
 
 import gc
+import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -39,7 +40,9 @@ class Sheet:
             return marks
         marks = list(marks)
         paths = (f"span.{name}" if name in ("start", "end") else name for name in _FIELDS)
-        return cls(*(list(map(attrgetter(path), marks)) for path in paths))
+        names, *others = (list(map(attrgetter(path), marks)) for path in paths)
+        # A script may give a mark a `Path`.
+        return cls(list(map(os.fspath, names)), *others)
 
     @classmethod
     def filled(cls, start: Sequence[int], end: Sequence[int], **columns: Sequence[Any]) -> Self:

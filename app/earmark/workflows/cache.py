@@ -1,5 +1,6 @@
 """Seeing, capping and clearing the cache of indexes."""
 
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,6 +42,8 @@ def cap_cache(size: int) -> None:
 
 def clear_cache() -> None:
     """Drop every index and remembered result. Recordings, projects and models are not in the cache."""
+    if cache.root().is_dir() and not os.access(cache.root(), os.W_OK):
+        raise EarmarkError(f"Cannot clear {cache.root()}: it is read-only.")
     cache.clear()
 
 

@@ -1,7 +1,9 @@
 """Scores turns or hits against a reference."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from earmark.analysis.metrics.detection import HitScores, score_hits
 from earmark.analysis.metrics.diarization import Comparison, TurnScores, compare_turns
@@ -12,8 +14,9 @@ from earmark.model.tiers import JINGLES_TIER, SPEAKERS_TIER
 from earmark.model.time import given_span
 from earmark.model.wording import counted, quoted
 from earmark.storage.labels.matching import match_names
+from earmark.storage.labels.names import folded
 from earmark.workflows.exchange.choosing import Marks, on_tier
-from earmark.workflows.exchange.matching import reassigned
+from earmark.workflows.exchange.matching import named_after, reassigned
 
 COLLAR = 0.25
 TOLERANCES = {"turns": 1.0, "hits": 0.5}
@@ -44,19 +47,28 @@ def evaluate(
     if not all(0 <= value < 1e6 for value in (collar, tolerance or 0)):
         raise UsageError("The collar and the tolerance are seconds, from 0 up.")
     within = given_span(span)
-    truth, found = on_tier(reference, reference_tier), on_tier(result, result_tier)
+    truth, found = on_tier(reference, reference_tier, job), on_tier(result, result_tier, job)
     if not truth:
         raise EarmarkError("The reference has no marks, so there is nothing to score against.")
     kind = kind or _kind_of(truth, found)
     truth, found = _usual_tier(truth, kind, "reference"), _usual_tier(found, kind, "result")
-    found = _named_like(truth, found, kind)
+    if own := _own_recording(reference, truth, found):
+        truth, found = reassigned(truth, {"": own}), [mark for mark in found if mark.recording == own]
+    elif own := _own_recording(result, found, truth):
+        truth, found = [mark for mark in truth if mark.recording == own], reassigned(found, {"": own})
+    found = _spelt_like(truth, _named_like(truth, found, kind, job))
+    wanted, given = by_recording(truth), by_recording(found)
+    extra = given.keys() - wanted.keys()
     if kind == "hits":
+        if extra:
+            job.on_notice(
+                f"The reference lacks {counted(len(extra), 'recording')}, whose hits count as false."
+            )
         truth, found = (
             [m for m in marks if not within or m.span.overlap(within)] for marks in (truth, found)
         )
         return score_hits(truth, found, tolerance=ticks(TOLERANCES[kind] if tolerance is None else tolerance))
-    wanted, given = by_recording(truth), by_recording(found)
-    if extra := given.keys() - wanted.keys():
+    if extra:
         job.on_notice(f"Not scored: {counted(len(extra), 'recording')} that the reference does not have.")
     if absent := wanted.keys() - given.keys():
         job.on_notice(f"The result has no turns for {counted(len(absent), 'recording')}, scored as missed.")
@@ -112,23 +124,41 @@ def _usual_tier(marks: list[Annotation], kind: str, side: str) -> list[Annotatio
     return [mark for mark in marks if mark.tier in chosen] if chosen else marks
 
 
-def _named_like(truth: Sequence[Annotation], found: list[Annotation], kind: str) -> list[Annotation]:
-    """The result, with its recordings and labels spelt as in the reference."""
+def _own_recording(given: Marks, marks: Sequence[Annotation], others: Sequence[Annotation]) -> str | None:
+    """Of the other side's recordings, the one that a label file which names none is itself named after."""
+    if isinstance(given, str | os.PathLike) and not any(mark.recording for mark in marks):
+        return named_after(Path(given), {mark.recording for mark in others})
+    return None
+
+
+def _named_like(
+    truth: Sequence[Annotation], found: list[Annotation], kind: str, job: Job
+) -> list[Annotation]:
+    """The result, with its recordings named as in the reference."""
     wanted, given = {mark.recording for mark in truth}, {mark.recording for mark in found}
     names = match_names(given, wanted) | {own: name for name, own in match_names(wanted, given).items()}
-    if len(wanted) == len(given) == 1 and (kind == "turns" or "" in wanted | given):
+    if not names and len(wanted) == len(given) == 1 and (kind == "turns" or "" in wanted | given):
         names = {min(given): min(wanted)}
+        if "" not in wanted | given:
+            own, other = _shown(min(wanted)), _shown(min(given))
+            job.on_notice(
+                f"The reference is for {own} and the result for {other}. Taking them to be one recording."
+            )
     if given and not names and (kind == "turns" or "" in wanted | given):
         raise EarmarkError(
-            f"The two sides share no recording: the reference has {quoted(min(wanted))} "
-            f"and the result {quoted(min(given))}."
+            f"The two sides share no recording: the reference has {_shown(min(wanted))} "
+            f"and the result {_shown(min(given))}."
         )
-    labels = {mark.label for mark in truth}
-    # RTTM writes underscores for spaces.
-    spellings = {label.replace(" ", "_"): label for label in labels}
-    return [
-        mark
-        if mark.label in labels
-        else replace(mark, label=spellings.get(mark.label.replace(" ", "_"), mark.label))
-        for mark in reassigned(found, names)
-    ]
+    return reassigned(found, names)
+
+
+def _shown(recording: str) -> str:
+    return quoted(Path(recording).name) if recording else "no name for it"
+
+
+def _spelt_like(truth: Sequence[Annotation], found: list[Annotation]) -> list[Annotation]:
+    """People vary the letter case, and RTTM writes underscores for spaces. Distinct labels stay distinct."""
+    labels, own = {mark.label for mark in truth}, {mark.label for mark in found}
+    free = {folded(label): label for label in sorted(labels - own)}
+    spellings = {label: free.pop(folded(label), label) for label in sorted(own - labels)}
+    return [replace(mark, label=spellings[mark.label]) if mark.label in spellings else mark for mark in found]

@@ -6,13 +6,15 @@ from contextlib import contextmanager
 from earmark.model import Annotation, Job, Source, Span, Status
 from earmark.model.paths import PathLike, absolute
 from earmark.model.tiers import JINGLES_TIER
+from earmark.model.wording import counted
 from earmark.storage.project import Filter, Project
 from earmark.storage.project.draft import Draft
-from earmark.storage.project.edits import marks as mark_edits
 from earmark.storage.project.edits import recordings as recording_edits
 from earmark.storage.project.edits import rerun
+from earmark.storage.project.edits.imports import take_in
+from earmark.storage.project.parcel import Parcel
 from earmark.storage.sheet import Sheet, in_bulk
-from earmark.workflows.whereabouts import Condition, condition, identify, is_glance
+from earmark.workflows.whereabouts import Condition, condition, identify, is_glance, known_otherwise
 
 
 def read_project(path: PathLike) -> list[Annotation]:
@@ -21,10 +23,18 @@ def read_project(path: PathLike) -> list[Annotation]:
         return project.contents.find(Filter(floors=project.floors))
 
 
-def add_marks(marks: Iterable[Annotation], path: PathLike) -> int:
-    """Add to a project, creating it if need be, those marks that it lacks. Returns how many they are."""
-    with _editing(path) as draft:
-        return len(mark_edits.add(draft, marks, skip_existing=True))
+def add_marks(marks: Iterable[Annotation], path: PathLike, *, job: Job | None = None) -> int:
+    """Add to a project, creating it if need be, the marks and decisions that it lacks. Returns how many."""
+    job, parcel = job or Job(), Parcel.pack(marks)
+    with _editing(path, parcel.recordings.values(), job) as draft:
+        return _import(draft, parcel, job)
+
+
+def _import(draft: Draft, parcel: Parcel, job: Job) -> int:
+    taken = take_in(draft, parcel)
+    for note in taken.notes:
+        job.on_notice(note)
+    return taken.added + taken.updated
 
 
 @in_bulk()
@@ -36,6 +46,7 @@ def add_results(
     tier: str | None = None,
     labels: Iterable[str] | None = None,
     within: Span | None = None,
+    job: Job | None = None,
 ) -> int:
     """Add marks to a project, creating it if need be, and return how many it took.
 
@@ -44,16 +55,17 @@ def add_results(
     own `labels`, by default those that it found. Any other mark is added unless it is there already.
     `tier` is the run's, in case it has no results. A run `within` a span leaves the proposals outside it.
     """
-    marks, sources = Sheet.of(marks), list(sources)
+    job, marks, sources = job or Job(), Sheet.of(marks), list(sources)
     fields = zip(marks.origin, marks.status, marks.comment, strict=True)
     is_result = [origin and status == Status.PROPOSED and not comment for origin, status, comment in fields]
     results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
     runs = results.rows_by("tier")
     if tier or labels is not None:
         runs.setdefault(tier or JINGLES_TIER, [])
-    with _editing(path) as draft:
+    with _editing(path, [*scanned, *marks.recording], job) as draft:
+        _tell_of_other_tracks(draft, sources, job)
         recording_edits.add_recordings(draft, sources)
-        taken = len(mark_edits.add(draft, marks.where(not each for each in is_result), skip_existing=True))
+        taken = _import(draft, Parcel.pack(marks.where(not each for each in is_result)), job)
         for name, rows in runs.items():
             searched = list(labels or ()) if name == JINGLES_TIER else None
             taken += rerun.propose(
@@ -62,10 +74,22 @@ def add_results(
     return taken
 
 
+def _tell_of_other_tracks(draft: Draft, sources: Iterable[Source], job: Job) -> None:
+    rows = ((draft.contents.recording(str(absolute(source.path))), source) for source in sources)
+    if other := [s.path for row, s in rows if row and (row.track, row.channel) != (s.track, s.channel)]:
+        job.on_notice(
+            f"The project had another track or channel of {counted(len(other), 'recording')}, such as "
+            f"{other[0].name}. It holds one at a time, so this run's proposals replace that one's."
+        )
+
+
 @contextmanager
-def _editing(path: PathLike) -> Iterator[Draft]:
+def _editing(path: PathLike, recordings: Iterable[str], job: Job) -> Iterator[Draft]:
+    """Those of the `recordings` that the project knows by another path are relinked first."""
     with Project(absolute(path), create=True) as project:
+        moved = known_otherwise(project.contents.recordings.values(), recordings, job.part(1, 1))
         with project.edit(None) as draft:
+            recording_edits.relink(draft, moved)
             yield draft
         # Apart from the edit, as reading many files would keep a window on the project waiting.
         unread = {

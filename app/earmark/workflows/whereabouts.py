@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -128,6 +128,18 @@ def find_moved(rows: Sequence[RecordingRow], files: Iterable[Path], job: Job) ->
                 taken.add(path)
                 break
     return found
+
+
+def known_otherwise(rows: Collection[RecordingRow], names: Iterable[str], job: Job) -> dict[str, str]:
+    """For each recording that is among `names` under another path, through a link or a move: that path."""
+    names = set(names)
+    new = sorted(name for name in names - {row.path for row in rows} if Path(name).is_absolute())
+    if not new or not (unnamed := [row for row in rows if row.path not in names]):
+        return {}
+    real = {os.path.realpath(name): name for name in new}
+    linked = {row.path: name for row in unnamed if (name := real.pop(os.path.realpath(row.path), None))}
+    missing = [row for row in unnamed if row.key and not os.path.isfile(row.path)]
+    return find_moved(missing, map(Path, real.values()), job) | linked
 
 
 def files_under(folder: Path) -> Iterable[Path]:

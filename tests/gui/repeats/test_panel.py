@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from earmark.gui.repeats.catalogue import Key
-from earmark.model import Status, Tier, ticks
+from earmark.model import Span, Status, Tier, ticks
 from tests.gui.gestures import (
     LEFT,
     enter_text,
@@ -167,3 +167,12 @@ def test_a_recording_without_repeats_says_so(window, tmp_path):
     pause(0)
     assert window.messages.history[-1] == "Found 0 repeats in 1 recording."
     assert not window.commands["repeats.cut"].isEnabled()
+
+
+def test_a_search_takes_over_the_repeats_that_it_finds(window, panel, folder):
+    window.go_to(str(folder / "a.wav"), Span.from_seconds(2, 3.5), select=True)
+    settle(window)
+    run_command(window, "search.everywhere")
+    assert (starts(window, "Jingles"), starts(window, "Repeats")) == ([2, 15, 11], [8, 4])
+    run_command(window, "marks.undo")
+    assert (starts(window, "Jingles"), len(starts(window, "Repeats"))) == ([], 5)

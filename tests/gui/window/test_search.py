@@ -88,9 +88,9 @@ def test_a_search_of_the_collection_goes_past_a_bad_file_and_a_hit_opens_there(
     open_file(window, show, bad, other_show)
     earlier = Annotation(str(bad), Span(0, 9), "Ident", "Jingles", 0.9, origin="find")
     stale = Annotation(str(other_show), Span(0, 9), "Ident", "Jingles", 0.9, origin="find")
-    window.marks.propose([earlier, stale], tier="Jingles", recordings=[])
+    selected = Annotation(str(show), Span.from_seconds(3, 3 + LENGTH), "Ident", "Jingles", 0.9, origin="find")
+    window.marks.propose([earlier, stale, selected], tier="Jingles", recordings=[])
     panel = window.findChild(HitsPanel)
-    panel.name.setText("Ident")
     search(window, "Ctrl+Shift+F")
     assert [hit_starts(window, path) for path in (show, bad, other_show)] == [list(AIRINGS), [0], [7]]
     assert str(bad) in window.messages.banners[-1].text
@@ -100,6 +100,26 @@ def test_a_search_of_the_collection_goes_past_a_bad_file_and_a_hit_opens_there(
     settle(window)
     assert window.view.source.path == other_show
     assert seconds(window.view.playhead) == pytest.approx(7, abs=0.02)
+
+
+def test_another_sound_under_a_known_name_adds_to_its_hits(opened, show):
+    version = Annotation(str(show), Span.from_seconds(18, 19), "Ident", "Jingles", 0.9, origin="find")
+    opened.marks.propose([version], tier="Jingles", recordings=[])
+    opened.findChild(HitsPanel).name.setText("Ident")
+    search(opened)
+    assert hit_starts(opened) == sorted([*AIRINGS, 18])
+    press(opened, "Ctrl+Z")
+    assert hit_starts(opened) == [18]
+
+
+def test_after_a_search_no_key_decides_on_another_jingle(opened, show):
+    other = Annotation(str(show), Span.from_seconds(18, 19), "Other", "Jingles", 0.9, origin="find")
+    opened.marks.propose([other], tier="Jingles", recordings=[])
+    opened.view.select(Span.from_seconds(3, 3 + LENGTH))
+    opened.marks.select([opened.marks.marks()[0].id])
+    run_command(opened, "search.here")
+    press(opened, "R")
+    assert not opened.marks.count(status=Status.REJECTED)
 
 
 def test_hits_appear_as_they_are_found_and_stay_after_cancelling(opened, monkeypatch):

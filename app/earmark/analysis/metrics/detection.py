@@ -30,6 +30,9 @@ class Detection:
     def f(self) -> float:
         return 2 * self.correct / (self.found + self.wanted) if self.found + self.wanted else 1.0
 
+    def __str__(self) -> str:
+        return f"precision {self.precision:.3f}, recall {self.recall:.3f}, F {self.f:.3f}"
+
     def __add__(self, other: "Detection") -> "Detection":
         return Detection(self.correct + other.correct, self.found + other.found, self.wanted + other.wanted)
 
@@ -42,6 +45,11 @@ class HitScores:
     by_label: dict[str, Detection]
     start_error: float | None
     end_error: float | None
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{label}: {each}" for label, each in [*self.by_label.items(), ("(all)", self.total)]
+        )
 
     def figures(self) -> dict[str, float | None]:
         total = self.total

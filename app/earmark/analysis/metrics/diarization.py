@@ -91,6 +91,9 @@ class TurnScores:
             ("Speech scored", f"{self.speech:,.1f} s"),
         ]
 
+    def __str__(self) -> str:
+        return "\n".join(f"{name:<30}{value:>10}" for name, value in self.summary())
+
     def table(self) -> tuple[list[str | None], list[str | None], list[list[float]]]:
         """The confusion matrix: reference labels, result labels and seconds, with pairs in line."""
         rows = naturally_sorted(sorted({row for row, _ in self.confusion if row is not None}))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from earmark.gui.actions import Action
 from earmark.gui.exchange.importing import Importer, is_label_file
-from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER
+from earmark.model.tiers import JINGLES_TIER
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -65,12 +65,12 @@ def install(window: "MainWindow") -> None:
             id="exchange.log",
             text="Airing &Log…",
             tip="Export how often, for how long and when each jingle airs in each recording.",
-            run=partial(choose_export, window, "log", JINGLES_TIER),
+            run=partial(choose_export, window, "log"),
         ),
         export(
             id="exchange.chapters",
             text="C&hapters…",
             tip="Export marks as chapters, for players and podcast hosts.",
-            run=partial(choose_export, window, "chapters", CHAPTERS_TIER),
+            run=partial(choose_export, window, "chapters"),
         ),
     )

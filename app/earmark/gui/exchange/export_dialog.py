@@ -56,7 +56,11 @@ class ExportDialog(QDialog):
         )
         self.format.setMaxVisibleItems(len(formats))
         self.format.setCurrentIndex(max(0, self.format.findData(format or window.settings.value(_SETTING))))
-        self.tier.setCurrentIndex(max(0, self.tier.findData(tier)))
+        # The one that the caller or the user asked for, with None for all. It is empty if nobody has.
+        self._given_tier: str | None = tier
+        self._choose_usual_tier()
+        self.format.currentIndexChanged.connect(self._choose_usual_tier)
+        self.tier.activated.connect(lambda: setattr(self, "_given_tier", self.tier.currentData()))
         self.about, self.amount = label(muted=True), label()
         self.about.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -90,7 +94,20 @@ class ExportDialog(QDialog):
     def _chosen(self) -> Format:
         return FORMATS[self.format.currentData()]
 
+    def _choose_usual_tier(self) -> None:
+        marked = [tier for tier in self._chosen.tiers if self._store.count(tier=tier)]
+        tier = self._chosen.usual_tier(marked) if self._given_tier == "" else self._given_tier
+        self.tier.setCurrentIndex(max(0, self.tier.findData(tier)))
+
     def _slots(self) -> np.ndarray:
+        """A hidden tier, such as a reference, is left out where its marks could not be told from the rest."""
+        contents, slots = self._store.contents, self._asked_for()
+        if self.tier.currentData() is not None or "tiers" in self._chosen.holds:
+            return slots
+        hidden = [row.id for row in contents.tiers.values() if row.hidden]
+        return slots[~np.isin(contents.columns.tier[slots], hidden)]
+
+    def _asked_for(self) -> np.ndarray:
         store, kind = self._store, self.kind.currentData()
         status = Status.ACCEPTED if kind == "accepted" else None
         wanted = store.filter(self.scope.currentData(), self.tier.currentData(), status=status)
@@ -107,10 +124,14 @@ class ExportDialog(QDialog):
 
     def _describe(self) -> None:
         statuses = self._store.contents.columns.status[self._slots()]
+        hidden = len(self._asked_for()) - len(statuses)
         proposed, accepted, rejected = np.bincount(statuses, minlength=len(Status)).tolist()
         text = counted(proposed + accepted, "mark")
         text += f", {proposed:,} of them not yet reviewed." if proposed else "."
-        self.amount.setText(text + (f" Left out: {rejected:,} rejected." if rejected else ""))
+        left_out = [f"{rejected:,} rejected"] * bool(rejected) + [f"{hidden:,} on hidden tiers"] * bool(
+            hidden
+        )
+        self.amount.setText(text + (f" Left out: {', '.join(left_out)}." if left_out else ""))
         self.go.setEnabled(bool(proposed + accepted))
         chosen = self._chosen
         lacks = ", ".join(part for part in _PARTS if part not in chosen.holds)

@@ -14,6 +14,7 @@ from earmark.model import EarmarkError, Job
 from earmark.model.sound import is_media
 from earmark.model.wording import counted
 from earmark.storage.project.edits import marks as edits
+from earmark.storage.project.edits.imports import take_in
 from earmark.storage.project.parcel import Parcel
 
 if TYPE_CHECKING:
@@ -101,15 +102,15 @@ class Importer(QObject):
         self._add(read.path, marks)
 
     def _add(self, path: Path, marks: Parcel) -> None:
-        made = self._store.edit("Import Marks", partial(edits.add, marks=marks, skip_existing=True))
+        made = self._store.edit("Import Marks", partial(take_in, parcel=marks))
         if not made:
             return
-        added, names = len(made[0]), list(dict.fromkeys(marks.recordings.values()))
+        added, names = made[0].added, list(dict.fromkeys(marks.recordings.values()))
         where = Path(names[0]).name if len(names) == 1 else counted(len(names), "recording")
         text = f"Imported {counted(added, 'mark')} from {path.name} into {where}."
         if there := len(marks.rows) - added:
             text += f" {there:,} {'was' if there == 1 else 'were'} there already."
-        self._store.when_saved(partial(self._window.messages.info, text))
+        self._store.when_saved(partial(self._window.messages.info, " ".join([text, *made[0].notes])))
         if (
             added
             and self._window.view.name not in names

@@ -1,6 +1,5 @@
 """What can be done with families, apart from showing them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.playback.pieces import Excerpt
 from earmark.gui.repeats.catalogue import Catalogue, Key
+from earmark.gui.search.airings import add_airings
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
 from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
-from earmark.workflows.discovery.families import Airings
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -149,10 +148,11 @@ class Discovery(QObject):
             if not store.propose(new, tier=REPEATS_TIER, recordings=filter(store.recording, scanned)):
                 return
             for name in sorted(names & {mark.label for mark in marks}):
-                self._add_airings(name, [mark for mark in marks if mark.label == name])
+                add_airings(store, name, [mark for mark in marks if mark.label == name])
         self.found_nothing = not marks
         found = counted(len({mark.label for mark in marks}), "repeat")
-        self._window.messages.info(f"Found {found} in {counted(len(scanned), 'recording')}.")
+        where = counted(len({mark.recording for mark in marks} or scanned), "recording")
+        self._window.messages.info(f"Found {found} in {where}.")
         unnamed = (entry.key for entry in self._catalogue.entries if not entry.key.named)
         self._catalogue.choose(next(unnamed, self._catalogue.chosen))
         self.finished.emit()
@@ -181,23 +181,13 @@ class Discovery(QObject):
             moved = [replace(mark, tier=JINGLES_TIER, label=name) for mark in marks]
             store.change([mark for mark in moved if mark.id in decided], "Name Family")
             store.remove([mark.id for mark in marks if mark.id not in decided], remember=False)
-            self._add_airings(name, [hit for hit in hits if store.recording(hit.recording)])
-            self._add_airings(name, [mark for mark in moved if mark.id not in decided])
+            add_airings(store, name, [hit for hit in hits if store.recording(hit.recording)])
+            add_airings(store, name, [mark for mark in moved if mark.id not in decided])
         self._catalogue.choose(Key(JINGLES_TIER, name))
         waiting = store.count(tier=JINGLES_TIER, label=name, status=Status.PROPOSED)
         self._window.messages.info(
             f"“{name}” is in the jingle library, with {counted(waiting, 'airing')} to review."
         )
-
-    def _add_airings(self, name: str, airings: Sequence[Annotation]) -> None:
-        """Propose those that the jingle lacks, and leave the hits that it has."""
-        store = self._store
-        held = Airings(store.marks(tier=JINGLES_TIER, label=name))
-        if new := [replace(mark, id=0) for mark in airings if not held.like(mark)]:
-            added = Airings(new)
-            earlier = store.marks(tier=JINGLES_TIER, label=name, decided=False, shown=False)
-            kept = [mark for mark in earlier if not added.like(mark)]
-            store.propose([*kept, *new], tier=JINGLES_TIER, recordings=[], labels=[name])
 
     def _take_parts(self, parts: list[Annotation]) -> None:
         from earmark.gui.exchange import choose_export

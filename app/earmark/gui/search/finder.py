@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from earmark.gui.search.airings import add_airings, retire_repeats
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, Status, UsageError
 from earmark.model.search import NEAR_MISS, THRESHOLD, unused_name
 from earmark.model.tiers import JINGLES_TIER
@@ -36,6 +37,8 @@ class _Run:
     query: Jingle | Span | None
     # The recording and span that were selected.
     origin: tuple[str, Span] | None
+    # Another version of a jingle adds to its hits, where a search for the same sound replaces them.
+    adds: bool = False
     arrived: deque[list[Annotation]] = field(default_factory=deque)
     with_hits: set[str] = field(default_factory=set)
     # Set at the end: the errors of the files that were left out.
@@ -123,10 +126,12 @@ class Finder(QObject):
         recording, span = self._view.recording, self._view.selection
         if not recording or not span:
             raise UsageError("Drag across a jingle first, in the waveform or the spectrogram.")
-        name = self.typed_name.strip() or self.suggested_name()
+        suggested = self.suggested_name()
+        name = self.typed_name.strip() or suggested
+        adds = name != suggested and self._store.count(tier=JINGLES_TIER, label=name) > 0
         sources = self._all_sources() if everywhere else [recording.source]
         search = partial(_search_selection, recording, span, name, sources, self.method)
-        self._start([name], sources, search, origin=(self._view.name, span))
+        self._start([name], sources, search, origin=(self._view.name, span), adds=adds)
 
     def find_jingles(self, jingles: Sequence[Jingle]) -> None:
         """Search the whole collection for them, in one pass."""
@@ -148,6 +153,7 @@ class Finder(QObject):
         *,
         query: Jingle | None = None,
         origin: tuple[str, Span] | None = None,
+        adds: bool = False,
     ) -> None:
         if (tier := self._store.tier(JINGLES_TIER)) and tier.locked:
             raise UsageError(f"The tier “{JINGLES_TIER}” is locked, so there is nowhere to put the hits.")
@@ -156,8 +162,11 @@ class Finder(QObject):
             self._window.jobs.cancel(key)
         if self._store.floor(JINGLES_TIER) is None:
             self._store.set_floor(JINGLES_TIER, THRESHOLD)
-        key = f"search {labels[0]}"
-        run = self._runs[key] = _Run(labels, {str(source.path): source for source in sources}, query, origin)
+        if (current := self._store.current) and current.label not in labels:
+            # The keys that review the new hits would act on it.
+            self._store.select([])
+        key, by_name = f"search {labels[0]}", {str(source.path): source for source in sources}
+        run = self._runs[key] = _Run(labels, by_name, query, origin, adds)
         if len(self._runs) == 1:
             self._batches.start(_BATCH_MS)
         self._window.jobs.start(
@@ -187,7 +196,7 @@ class Finder(QObject):
         name, query, run.query = run.labels[0], run.query, None
         jingles = []
         # A jingle that the user put in the library is never replaced by a passing selection.
-        if run.origin and isinstance(query, Jingle) and self._may_replace(name):
+        if run.origin and not run.adds and isinstance(query, Jingle) and self._may_replace(name):
             jingles.append(query)
             self._origins[name], self._kept[name] = run.origin, hash(query.samples.tobytes())
         if marks or jingles:
@@ -220,6 +229,9 @@ class Finder(QObject):
             if (entry := self._store.recording(name)) and entry.source == run.sources[name]
         }
         marks = [mark for mark in marks if mark.recording in names]
+        if run.adds:
+            add_airings(self._store, run.labels[0], marks, run)
+            return
         self._store.propose(
             marks,
             tier=JINGLES_TIER,
@@ -237,6 +249,7 @@ class Finder(QObject):
         marked = set(contents.columns.recording[store.slots(tier=JINGLES_TIER, shown=False)].tolist())
         others = ({contents.recordings[row].path for row in marked} & run.sources.keys()) - run.with_hits
         self._propose(run, [], {name for name in others if name not in errors})
+        retire_repeats(store, run.labels, run)
         only = next(iter(run.sources)) if len(run.sources) == 1 else None
         hits = sum(store.count(only, JINGLES_TIER, label=label, rejected=False) for label in run.labels)
         where = run.sources[only].path.name if only else counted(len(run.sources), "recording")

@@ -32,8 +32,13 @@ class Edits:
 
         def add(name: str) -> None:
             example = Annotation(recording, span, name, SPEAKERS_TIER, status=Status.ACCEPTED)
-            if name and self._store.add([example], "Add Example"):
-                self._window.messages.info("Name an example of each other voice, then find the speakers.")
+            with self._store.step("Add Example"):
+                if not (name and self._store.add([example])):
+                    return
+                # Proposed again, they are cut around the example, which would otherwise count as overlap.
+                proposed = self._store.marks(recording, SPEAKERS_TIER, decided=False)
+                self._store.propose(proposed, tier=SPEAKERS_TIER, recordings=[recording])
+            self._window.messages.info("Name an example of each other voice, then find the speakers.")
 
         self.ask_name("Whose voice is this?", "", add)
 

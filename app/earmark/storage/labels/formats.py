@@ -1,11 +1,12 @@
 """The table of output formats: how each is chosen, and what it can hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path
 
 from earmark.model import UsageError
 from earmark.model.errors import check_choice
+from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER, SPEAKERS_TIER
 from earmark.storage.labels import (
     airings,
     audacity,
@@ -27,7 +28,10 @@ EVERYTHING = frozenset(
 
 @dataclass(frozen=True)
 class Format:
-    """An output. `holds` is a part of EVERYTHING, and may name single details. Only text has a `write`."""
+    """An output. `holds` is a part of EVERYTHING, and may name single details. Only text has a `write`.
+
+    Of a project's tiers it is meant for the first in `tiers` that has marks, or for all if there is none.
+    """
 
     name: str
     title: str
@@ -36,6 +40,10 @@ class Format:
     write: Callable[[Sheet], str] | None = None
     changes: Callable[[Sheet], list[str]] = lambda marks: []
     encoding: str = "utf-8"
+    tiers: tuple[str, ...] = ()
+
+    def usual_tier(self, present: Container[str]) -> str | None:
+        return next((tier for tier in self.tiers if tier in present), None)
 
 
 def _holding(*parts: str) -> frozenset[str]:
@@ -70,15 +78,43 @@ FORMATS = {
             textgrid.changes,
         ),
         Format("eaf", "ELAN EAF", (".eaf",), _holding("lines", "tiers"), eaf.write, eaf.changes),
-        Format("rttm", "RTTM", (".rttm",), _holding("recordings", "lines"), rttm.write, rttm.changes),
+        Format(
+            "rttm",
+            "RTTM",
+            (".rttm",),
+            _holding("recordings", "lines"),
+            rttm.write,
+            rttm.changes,
+            tiers=(SPEAKERS_TIER,),
+        ),
         Format("raven", "Raven table", (".selections.txt", ".tsv"), _RAVEN, raven.write),
         Format("vtt", "WebVTT", (".vtt",), _holding("lines"), subtitles.write_vtt),
         Format("srt", "SRT", (".srt",), _holding("lines"), subtitles.write_srt),
         Format("wav", "WAV copy with cue markers", (".wav", ".bwf"), _holding("points", "lines", "comments")),
-        Format("log", "Airing log", (".log.csv",), EVERYTHING, airings.write, encoding="utf-8-sig"),
-        Format("chapters", "Chapter list", (".chapters.txt",), frozenset({"points"}), chapters.write_list),
         Format(
-            "ffmetadata", "FFmpeg chapters", (".ffmetadata", ".ffmeta"), _holding(), chapters.write_ffmetadata
+            "log",
+            "Airing log",
+            (".log.csv",),
+            EVERYTHING,
+            airings.write,
+            encoding="utf-8-sig",
+            tiers=(JINGLES_TIER, REPEATS_TIER),
+        ),
+        Format(
+            "chapters",
+            "Chapter list",
+            (".chapters.txt",),
+            frozenset({"points"}),
+            chapters.write_list,
+            tiers=(CHAPTERS_TIER,),
+        ),
+        Format(
+            "ffmetadata",
+            "FFmpeg chapters",
+            (".ffmetadata", ".ffmeta"),
+            _holding(),
+            chapters.write_ffmetadata,
+            tiers=(CHAPTERS_TIER,),
         ),
         Format("clips", "Audio clips", (), EVERYTHING),
         Format("project", "Earmark project", (".earmark",), EVERYTHING),

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from earmark.model import Annotation, EarmarkError, Job, Source, UsageError
 from earmark.model.annotation import unrejected
-from earmark.model.paths import PathLike, absolute
+from earmark.model.paths import PathLike, Paths, absolute
 from earmark.model.wording import quoted
 from earmark.storage.labels.matching import match_names
 
@@ -29,12 +29,12 @@ def check_tier(tier: str | None, marks: Marks | None) -> None:
         raise UsageError("A tier chooses among marks, so give the marks too.")
 
 
-def on_tier(given: Marks, tier: str | None, recordings: Iterable[PathLike] | None = None) -> list[Annotation]:
+def on_tier(given: Marks, tier: str | None, job: Job, recordings: Paths | None = None) -> list[Annotation]:
     """All but the rejected marks, of one tier or for None of all. `recordings` are as for `read_marks`."""
     if isinstance(given, str | os.PathLike):
         from earmark.workflows.exchange.reading import read_marks
 
-        given = read_marks(given, recordings=recordings)
+        given = read_marks(given, recordings=recordings, job=job)
     marks = list(given)
     if tier is not None:
         chosen = tiers_named(tier, {mark.tier for mark in marks})
@@ -45,7 +45,7 @@ def on_tier(given: Marks, tier: str | None, recordings: Iterable[PathLike] | Non
 def on_sources(given: Marks, tier: str | None, sources: Sequence[Source], job: Job) -> list[Annotation]:
     """As `on_tier`, each under its recording's path. With no `sources`, on whichever they name."""
     paths = {str(source.path) for source in sources}
-    marks = on_tier(given, tier, paths or None)
+    marks = on_tier(given, tier, job, paths or None)
     names = {mark.recording for mark in marks}
     # A path that leads to a file means that file, and no other of the same name.
     matches = match_names({name for name in names if not os.path.isfile(name)}, paths)

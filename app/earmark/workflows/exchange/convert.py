@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from earmark.model import Annotation, Job, UsageError
+from earmark.model import Annotation, Job
 from earmark.model.paths import PathLike, Paths, absolute, listed
 from earmark.model.wording import counted, quoted
+from earmark.storage.labels.formats import Format
 from earmark.storage.project import Entry
 from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.exchange.choosing import tiers_named
@@ -28,17 +29,30 @@ def convert(
     """Write the marks of label files or projects to `out`.
 
     `recordings` are files or folders in which to find what the marks belong to. `tiers` keeps only those.
+    Without them, RTTM, the airing log and chapters take only their own tier from a project.
     """
     job, files = job or Job(), listed(labels)
-    chosen = check_output(out, format)
-    if any(path.resolve() == absolute(out).resolve() for path in files):
-        raise UsageError(f"{out} is also the input. Choose another name, so that nothing is lost.")
+    chosen = check_output(out, format, files)
     marks, entries = _gather(files, recordings, tiers, job.part(0, 0.5), needs_sound=chosen.write is None)
     if chosen.name == "project":
-        return Exported(add_marks(marks, out), (absolute(out),))
+        return Exported(add_marks(marks, out, job=job), (absolute(out),))
+    if entries and not tiers:
+        marks = _on_usual_tier(marks, chosen, job)
     clocks = {entry.name: entry.clock_start for entry in entries if entry.clock_start is not None}
     sources = [entry.source for entry in entries]
-    return write_marks(marks, out, format, sources=sources, clock_starts=clocks, job=job.part(0.5, 1))
+    return write_marks(
+        marks, out, format, sources=sources, clock_starts=clocks, inputs=files, job=job.part(0.5, 1)
+    )
+
+
+def _on_usual_tier(marks: Sheet, format: Format, job: Job) -> Sheet:
+    """A project's reference turns must not pass for results, nor its chapters for airings."""
+    present = set(marks.tier)
+    if len(present) == 1 or not (tier := format.usual_tier(present)):
+        return marks
+    others = ", ".join(map(quoted, sorted(present - {tier})))
+    job.on_notice(f"{format.title} takes the tier {tier}. To have others, name them: {others}.")
+    return marks.where(map(tier.__eq__, marks.tier))
 
 
 def gather(labels: Paths, *, recordings: Paths = (), tiers: Iterable[str] = (), job: Job) -> list[Annotation]:
@@ -64,7 +78,9 @@ def _gather(
         entries += own
     marks = Sheet.joined(sheets)
     present = set(marks.tier)
-    if chosen := {tier for name in tiers for tier in tiers_named(name, present)}:
+    if chosen := {
+        tier for name in ([tiers] if isinstance(tiers, str) else tiers) for tier in tiers_named(name, present)
+    }:
         marks = marks.where(map(chosen.__contains__, marks.tier))
     return marks, entries
 

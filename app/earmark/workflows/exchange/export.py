@@ -16,11 +16,11 @@ from earmark.storage.atomic import replacing
 from earmark.storage.labels import airings, earmark_csv
 from earmark.storage.labels.formats import Format, output_format, suffix_of
 from earmark.storage.labels.losses import losses
-from earmark.storage.labels.names import file_name, rewritten, short_names
+from earmark.storage.labels.names import file_name, rewritten, short_names, unused
 from earmark.storage.project import is_project
 from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.project import add_results
-from earmark.workflows.targets import check_folder, check_target
+from earmark.workflows.targets import Inputs, check_folder, check_target, check_writable
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Exported:
         return f"Wrote {counted(self.count, 'mark')} to {where}{left_out}."
 
 
-def check_output(path: PathLike, format: str | None = None) -> Format:
+def check_output(path: PathLike, format: str | None = None, inputs: Inputs = ()) -> Format:
     """Raise what `write_marks` would about this path and format. It is quick: call it before a long job."""
     path = absolute(path)
     chosen = output_format(path, format)
@@ -48,8 +48,10 @@ def check_output(path: PathLike, format: str | None = None) -> Format:
         if os.path.isfile(path):
             raise UsageError(f"Clips go into a folder, but {path} is a file.")
         check_folder(path, path if os.path.isdir(path) else path.parent)
-    elif not (chosen.name == "project" and is_project(path)):
-        check_target(path)
+    elif chosen.name == "project" and is_project(path):
+        check_writable(path)
+    else:
+        check_target(path, inputs=inputs)
     return chosen
 
 
@@ -66,6 +68,7 @@ def write_marks(
     details: Sequence[str] = (),
     time_format: TimeFormat = TimeFormat.HMS,
     clock_starts: Mapping[str, int] | None = None,
+    inputs: Inputs = (),
     job: Job | None = None,
 ) -> Exported:
     """Write all but the rejected marks, in the format that is named or that the extension stands for.
@@ -76,13 +79,14 @@ def write_marks(
     nothing: of a search only those of its `labels`, and of a run over a `span` in seconds only those there.
     `details` are CSV columns to write even if no mark has them. The airing log has its timecodes in
     `time_format`, and times of day for recordings that have a BWF clock or are in `clock_starts`.
-    What the format cannot hold goes to `job.on_notice` and into the result.
+    None of `inputs` is replaced. What the format cannot hold goes to `job.on_notice` and into the result.
     """
     job, path, marks, sources = job or Job(), absolute(path), Sheet.of(marks), list(sources)
-    chosen = check_output(path, format)
+    chosen = check_output(path, format, inputs)
     if chosen.name == "project":
         # A project keeps rejections, so that those hits do not come back.
-        count = add_results(marks, path, sources=sources, tier=tier, labels=labels, within=given_span(span))
+        within = given_span(span)
+        count = add_results(marks, path, sources=sources, tier=tier, labels=labels, within=within, job=job)
         return Exported(count, (path,))
     kept = marks.where(map(Status.REJECTED.__ne__, marks.status))
     covered = {name: Source(Path(name)) for name in dict.fromkeys(marks.recording)}
@@ -101,8 +105,10 @@ def write_marks(
         elif chosen.write is airings.write:
             clocks = _file_clocks(kept, covered) | dict(clock_starts or {})
             chosen = replace(chosen, write=partial(airings.write, style=time_format, clock_starts=clocks))
-        files = _files(kept, path, chosen, list(covered))
-        notes = losses(kept, chosen) + _write_files(files, chosen, covered, job)
+        files = _files(kept, path, chosen, list(covered), inputs)
+        notes = (
+            losses(kept, chosen) + _set_aside(files, path, chosen) + _write_files(files, chosen, covered, job)
+        )
         count, paths = len(kept), list(files)
     for note in notes:
         job.on_notice(note)
@@ -132,15 +138,36 @@ def file_per_recording(path: Path, format: Format, recordings: Sequence[str]) ->
     }
 
 
-def _files(marks: Sheet, path: Path, format: Format, recordings: list[str]) -> dict[Path, Sheet]:
+def _files(
+    marks: Sheet, path: Path, format: Format, recordings: list[str], inputs: Inputs
+) -> dict[Path, Sheet]:
     targets = file_per_recording(path, format, recordings)
     groups = marks.rows_by("recording") if targets else {}
     return {
-        check_target(target): marks.take(groups.get(recording, []))
+        check_target(target, inputs=inputs): marks.take(groups.get(recording, []))
         for recording, target in targets.items()
         # Where an earlier export left a file, it must not go on showing marks that are gone.
         if recording in groups or (format.write and os.path.exists(target))
     } or {path: marks}
+
+
+def _set_aside(files: dict[Path, Sheet], named: Path, format: Format) -> list[str]:
+    """Keeps a copy of each file that is about to be emptied, as it may be the user's own. Returns notes."""
+    notes = []
+    for path in (path for path, marks in files.items() if not marks and path != named):
+        if path.stat().st_size and (held := path.read_bytes()) != _encoded(files[path], format):
+            copy = path.with_name(
+                unused(f"{path.name}.old", {each.name for each in path.parent.iterdir()}, "{}{}")
+            )
+            with replacing(copy) as draft:
+                draft.write_bytes(held)
+            notes.append(f"{path.name} now has no marks. What it held is in {copy.name}.")
+    return notes
+
+
+def _encoded(marks: Sheet, format: Format) -> bytes:
+    assert format.write
+    return format.write(marks).encode(format.encoding, "backslashreplace")
 
 
 def _write_files(files: dict[Path, Sheet], format: Format, sources: dict[str, Source], job: Job) -> list[str]:
@@ -158,7 +185,7 @@ def _write_files(files: dict[Path, Sheet], format: Format, sources: dict[str, So
                 part = job.part(done / len(files), (done + 1) / len(files))
                 notes += write_marked_copy(list(marks), draft, sources[marks.recording[0]], part)
                 continue
-            draft.write_bytes(format.write(marks).encode(format.encoding, "backslashreplace"))
+            draft.write_bytes(_encoded(marks, format))
             notes += format.changes(marks)
         job.check()
     return list(dict.fromkeys(notes))

@@ -1,7 +1,7 @@
 """Fits marks from a label file to a collection: which recording each of its names means."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from earmark.model import Annotation
@@ -29,16 +29,22 @@ def locate(names: Iterable[str], label_file: Path, known: Iterable[str] = ()) ->
             recordings = candidates()
             matched = match_names(names - {""}, recordings)
             found |= {name: matched[name] for name in left if name in matched}
-            if "" in left and (own := _named_after(label_file, recordings)):
+            if "" in left and (own := named_after(label_file, recordings)):
                 found[""] = own
     return found
+
+
+def locate_or_only(names: Collection[str], label_file: Path, known: Sequence[str]) -> dict[str, str]:
+    """As `locate`. Failing that, marks that name no recording are on the only one that is known."""
+    only = {"": known[0]} if len(known) == 1 and "" in names else {}
+    return only | locate(names, label_file, known)
 
 
 def _media_beside(label_file: Path) -> set[str]:
     return {str(path) for path in label_file.parent.glob("*") if is_media(path.name)}
 
 
-def _named_after(label_file: Path, recordings: set[str]) -> str | None:
+def named_after(label_file: Path, recordings: set[str]) -> str | None:
     """`monday.txt`, `hits.monday.txt` and `monday.Table.1.selections.txt` all belong to `monday.wav`."""
     words = label_file.stem.split(".")
     names = [".".join(words[first:]) for first in range(len(words))]

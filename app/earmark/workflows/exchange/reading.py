@@ -1,35 +1,36 @@
 """Reads the marks of any label file or project."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from earmark.model import Annotation, Job
-from earmark.model.paths import PathLike, absolute
+from earmark.model.paths import PathLike, Paths, absolute
 from earmark.storage.labels.reading import read_labels
 from earmark.storage.project import Entry, Filter, Project, is_project
 from earmark.storage.sheet import Sheet, in_bulk
-from earmark.workflows.exchange.matching import locate, reassigned
+from earmark.workflows.exchange.matching import locate_or_only, reassigned
 
 
-def read_marks(path: PathLike, *, recordings: Iterable[PathLike] | None = None) -> list[Annotation]:
+def read_marks(
+    path: PathLike, *, recordings: Paths | None = None, job: Job | None = None
+) -> list[Annotation]:
     """The marks in a label file, a WAV file or a project. The content decides the format.
 
     A mark's `recording` is what the file calls it, and empty in formats that name none. Given `recordings`,
-    names that mean one of them become its path, and marks that name none go to the only one.
+    which are files or folders, names that mean one of them become its path. Marks that name none go to the
+    recording that the label file is named after, or else to the only one.
     """
     path = absolute(path)
-    marks = read_sheet(path, Job(on_notice=lambda _: None))
+    marks = read_sheet(path, job or Job())
     if recordings is None:
         return list(marks)
-    known = [str(absolute(recording)) for recording in recordings]
-    found = locate(set(marks.recording), path, known)
-    if len(known) == 1:
-        found[""] = known[0]
-    return reassigned(marks, found)
+    from earmark.audio.files import find_sources
+
+    known = [str(source.path) for source in find_sources(recordings)]
+    return reassigned(marks, locate_or_only(set(marks.recording), path, known))
 
 
 def read_sheet(path: Path, job: Job) -> Sheet:
-    """As `read_marks`, in columns. It gives notice if it had to guess the encoding."""
+    """As `read_marks`, in columns."""
     return read_with_entries(path, job)[0]
 
 

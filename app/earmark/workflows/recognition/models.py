@@ -14,11 +14,11 @@ _MOST_LEVELS = 20
 
 
 def check_model_target(path: PathLike) -> Path:
-    return check_target(path, models.SIGNATURE)
+    return check_target(path, models.SIGNATURE, text=False)
 
 
 def save_model(model: Recogniser, path: PathLike) -> None:
-    """Write a model. It never takes the place of a recording or a project."""
+    """Write a model. It takes the place of nothing but another model."""
     models.write_bytes(to_bytes(model), check_model_target(path))
 
 

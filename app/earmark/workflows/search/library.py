@@ -28,7 +28,7 @@ def write_library(jingles: Iterable[Jingle], path: PathLike) -> None:
     names = {jingle.name for jingle in jingles}
     if len(names) < len(jingles) or not all(name.strip() for name in names):
         raise UsageError("Each jingle in a library needs a name of its own.")
-    check_target(target, *[library.SIGNATURE] * library.is_library(target))
+    check_target(target, *[library.SIGNATURE] * library.is_library(target), text=False)
     library.write_library(jingles, target)
 
 
@@ -75,7 +75,7 @@ def _from_file(source: Source, job: Job) -> Jingle:
     from earmark.analysis.search.clip import LONGEST_SECONDS
     from earmark.audio.clips import load_clip
 
-    samples = load_clip(source, RATE, longest=LONGEST_SECONDS + 1, job=Job(cancelled=job.cancelled))
+    samples = load_clip(source, RATE, longest=LONGEST_SECONDS, job=Job(cancelled=job.cancelled))
     return Jingle(source.path.stem.strip() or source.path.name, samples, RATE)
 
 

@@ -76,5 +76,5 @@ def _named_clip(span: Span | None, query: Jingle | Source, job: Job) -> tuple[st
     name = query.path.stem
     if span and (recording := cached_recording(query)) and span.overlap(recording.span):
         return name, selection_clip(recording, span, name)
-    samples = load_clip(query, indexed.RATE, span, longest=LONGEST_SECONDS + 1, job=job.without_partials())
+    samples = load_clip(query, indexed.RATE, span, longest=LONGEST_SECONDS, job=job.without_partials())
     return name, clip_from_samples(name, samples)

@@ -16,7 +16,7 @@ from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import quoted
 from earmark.storage.project import Filter, Project, is_project
 from earmark.workflows.exchange.choosing import Marks
-from earmark.workflows.exchange.matching import locate, reassigned
+from earmark.workflows.exchange.matching import locate_or_only, reassigned
 from earmark.workflows.exchange.reading import read_marks
 from earmark.workflows.recordings import open_recording
 from earmark.workflows.segment.voices import SHORTEST, cut_voice
@@ -26,12 +26,20 @@ def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[
     """The marks that teach, each with its recording's path. Of turns and other marks, only turns do."""
     if isinstance(examples, str | os.PathLike):
         path = absolute(examples)
-        marks, where = _decided(path) if is_project(path) else read_marks(path), f"in {path.name}"
+        if is_project(path):
+            marks, where = (
+                _decided(path),
+                f"of your own, or accepted, on the {SPEAKERS_TIER} tier of {path.name}",
+            )
+        else:
+            marks, where = read_marks(path, job=job), f"in {path.name}"
     else:
         path, marks, where = Path.cwd() / "examples", list(examples), "among the examples"
     marks = unrejected(marks)
-    marks = [mark for mark in marks if mark.tier == SPEAKERS_TIER] or marks
-    marks = [replace(mark, label=mark.label.strip()) for mark in marks]
+    marks = [mark for mark in marks if mark.tier.casefold() == SPEAKERS_TIER.casefold()] or marks
+    # Names that differ only in letter case are one speaker's.
+    spellings = {mark.label.strip().casefold(): mark.label.strip() for mark in reversed(marks)}
+    marks = [replace(mark, label=spellings[mark.label.strip().casefold()]) for mark in marks]
     marks = [mark for mark in marks if mark.label and mark.span.length and not is_unknown(mark.label)]
     if not marks:
         raise EarmarkError(f"There are no named stretches {where}.")
@@ -40,9 +48,7 @@ def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[
             f"The examples have {count:,} different labels. The limit is {MOST_SPEAKERS} speakers."
         )
     names, known = {mark.recording for mark in marks}, [str(source.path) for source in sources]
-    found = locate(names, path, known)
-    if len(known) == 1 and "" in names:
-        found[""] = known[0]
+    found = locate_or_only(names, path, known)
     if not found and len(names) == len(known) == 1:
         job.on_notice(
             f"The examples name {quoted(min(names))}. Taking them to lie in {sources[0].path.name}."

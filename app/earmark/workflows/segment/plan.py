@@ -17,6 +17,7 @@ from earmark.model import Annotation, EarmarkError, Jingle, Job, Status, UsageEr
 from earmark.model.errors import check_choice
 from earmark.model.speakers import METHODS, MOST_SPEAKERS
 from earmark.model.tiers import SPEAKERS_TIER
+from earmark.model.wording import counted
 from earmark.workflows.segment.detector import Detector
 from earmark.workflows.segment.examples import exclusive, usable
 from earmark.workflows.segment.explanations import keep_explanation
@@ -116,7 +117,7 @@ class Plan:
         origin = [
             "adapted",
             "from corrections" if earlier else "from examples" if examples or clips else "no examples",
-            *([f"{self.speakers} speakers given"] if self.speakers else []),
+            *([f"{counted(self.speakers, 'speaker')} given"] if self.speakers else []),
             *(["with voiceprints"] if why.printed else []),
             _use_of_detector(why.detected),
         ]

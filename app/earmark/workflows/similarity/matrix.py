@@ -1,6 +1,5 @@
 """A finished similarity matrix, and its export."""
 
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -115,6 +114,4 @@ class Matrix:
 def check_output(path: Path, inputs: list[Path]) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise UsageError(f"Cannot write a matrix as {path.name}: end the name in .png, .npy or .csv.")
-    if os.path.exists(path) and any(os.path.exists(other) and path.samefile(other) for other in inputs):
-        raise UsageError(f"{path} is one of the inputs, and would be overwritten. Choose another name.")
-    check_target(path, b"\x89PNG", b"\x93NUMPY")
+    check_target(path, b"\x89PNG", b"\x93NUMPY", inputs=inputs)

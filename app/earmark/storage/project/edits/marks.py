@@ -44,14 +44,18 @@ def add(draft: Draft, marks: Iterable[Annotation] | Parcel, *, skip_existing: bo
 
 
 def already_there(contents: Contents, parcel: Parcel) -> np.ndarray:
-    """For each mark, whether its label is at its place. Files round times, and some know no tiers."""
-    columns, rows, there = contents.columns, parcel.rows, np.zeros(len(parcel.rows), bool)
+    return twins_of(contents, parcel) >= 0
+
+
+def twins_of(contents: Contents, parcel: Parcel) -> np.ndarray:
+    """Each mark's slot, by label and place, or -1. Files round times, and some know no tiers."""
+    columns, rows, twins = contents.columns, parcel.rows, np.full(len(parcel.rows), -1)
     recording = _renumbered(
         rows.recording, {n: contents.recording_ids.get(x, 0) for n, x in parcel.recordings.items()}
     )
     slots = np.flatnonzero(np.isin(columns.recording, np.unique(recording)) & (columns.id > 0))
     if not len(slots):
-        return there
+        return twins
     tier = _renumbered(
         rows.tier, {n: contents.tier_ids.get(x, -1) if x else 0 for n, x in parcel.tiers.items()}
     )
@@ -61,12 +65,13 @@ def already_there(contents: Contents, parcel: Parcel) -> np.ndarray:
     order, wanted = np.argsort(held), recording * 2.0**28 + label + 1j * rows.start
     slots, held = slots[order], held[order]
     at, stop = (held.searchsorted(wanted + 1j * margin) for margin in (-MILLISECOND, MILLISECOND))
-    while len(unsure := np.flatnonzero(~there & (at < stop))):
+    while len(unsure := np.flatnonzero((twins < 0) & (at < stop))):
         other = slots[at[unsure]]
         same_end = np.abs(columns.end[other] - rows.end[unsure]) < 2 * MILLISECOND
-        there[unsure] = same_end & ((tier[unsure] == 0) | (tier[unsure] == columns.tier[other]))
+        same_tier = (tier[unsure] == 0) | (tier[unsure] == columns.tier[other])
+        twins[unsure] = np.where(same_end & same_tier, other, -1)
         at += 1
-    return there
+    return twins
 
 
 def change(draft: Draft, marks: Iterable[Annotation], *, pin: bool = True) -> None:
@@ -74,19 +79,19 @@ def change(draft: Draft, marks: Iterable[Annotation], *, pin: bool = True) -> No
     columns, parcel = draft.contents.columns, Parcel.pack({mark.id: mark for mark in marks}.values())
     rows = as_rows(draft, parcel.where(columns.holds(parcel.rows.id)))
     before = draft.contents.rows_of(rows.id)
-    _replace(draft, before, rows.having(edited=before.edited), pin=pin)
+    replace_rows(draft, before, rows.having(edited=before.edited), pin=pin)
 
 
 def set_status(draft: Draft, ids: Iterable[int], status: Status) -> None:
     rows = draft.contents.rows_of(ids)
-    _replace(draft, rows, rows.having(status=STATUS_CODES[status]), pin=False)
+    replace_rows(draft, rows, rows.having(status=STATUS_CODES[status]), pin=False)
 
 
 def set_text(draft: Draft, ids: Iterable[int], field: str, text: str, *, pin: bool = True) -> None:
     """`field` is "label", "comment" or "tier"."""
     if rows := draft.contents.rows_of(ids):
         value = tier_id(draft, text) if field == "tier" else storable(text)
-        _replace(draft, rows, rows.having(**{field: value}), pin=pin)
+        replace_rows(draft, rows, rows.having(**{field: value}), pin=pin)
 
 
 def remove(draft: Draft, ids: Iterable[int], *, remember: bool = True) -> None:
@@ -114,7 +119,7 @@ def split(draft: Draft, ids: Iterable[int], at: int) -> list[int]:
     rows = draft.contents.rows_of(ids)
     if not (rows := rows.take((rows.start < at) & (at < rows.end))):
         raise ProjectError("To split a mark, put the playhead inside it.")
-    _replace(draft, rows, rows.having(end=at), pin=True)
+    replace_rows(draft, rows, rows.having(end=at), pin=True)
     new_ids = list(draft.new_ids(len(rows)))
     draft.put_marks(rows.having(id=new_ids, start=at, edited=1))
     return new_ids
@@ -135,7 +140,7 @@ def merge(draft: Draft, ids: Iterable[int]) -> list[int]:
     if not joined:
         raise ProjectError("To merge, select two or more marks of one tier and recording.")
     merged = MarkRows.of(joined)
-    _replace(draft, draft.contents.rows_of(merged.id), merged, pin=True)
+    replace_rows(draft, draft.contents.rows_of(merged.id), merged, pin=True)
     draft.drop_marks(gone := MarkRows.of(absorbed))
     _dismiss(draft, gone)
     return merged.id.tolist()
@@ -146,7 +151,7 @@ def _renumbered(numbers: np.ndarray, others: dict[int, int]) -> np.ndarray:
     return np.array([others[number] for number in old], np.int64)[np.searchsorted(old, numbers)]
 
 
-def _replace(draft: Draft, before: MarkRows, rows: MarkRows, *, pin: bool) -> None:
+def replace_rows(draft: Draft, before: MarkRows, rows: MarkRows, *, pin: bool) -> None:
     differing = rows.differ(before)
     rows, before = rows.take(differing), before.take(differing)
     check_unlocked(draft, np.append(rows.tier, before.tier))
