@@ -159,6 +159,10 @@ def test_in_a_transcript_the_words_are_the_comment(read):
     assert (said.recording, said.label, said.comment) == ("a.wav", "Ann", "Hello")
 
 
+def test_a_merged_cell_names_the_recording_of_all_its_rows(read):
+    assert [mark.recording for mark in read("file,start,end\na,1,2\n,3,4\nb,1,2\n")] == ["a", "a", "b"]
+
+
 def test_other_columns_become_details(read):
     first, second = read("start;end;label;delta_bic;tape\n1,5;2;a;−3,25;007\n3;4;b;;12\n")
     assert (first.details, second.details) == ({"delta_bic": -3.25, "tape": "007"}, {"tape": "12"})
@@ -219,6 +223,7 @@ def test_elan_origin_unaligned_slots_and_chains_of_parents(read):
         ("2024 05 01 show\n1\t2\ta\n", 1, "before the start"),
         ("1\t0.5\t12\tAnna\n2\t14\t26\tBob\n", 1, "three numbers"),
         ("0,5,12,5,Anna\n", 1, "three numbers"),
+        ("start\tend\ttext\n0\t860\tHello\n1400\t2620\tthere\n", 1, "milliseconds"),
         ("\nDear diary\n", 2, "no label format"),
         ("1.0\t2.0\ta\n3.0\tlater\tb\n", 2, "“later” is not a number"),
         ("first\t2.0\ta\n3.0\t4.0\tb\n", 1, "“first” is not a number"),

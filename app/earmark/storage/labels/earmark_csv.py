@@ -1,8 +1,9 @@
 """Earmark's CSV, and other tables with a start column."""
 
 import math
+import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import accumulate, chain
 
 from earmark.model import LimitError, Status
 from earmark.model.wording import quoted
@@ -15,6 +16,7 @@ from earmark.storage.labels.times import decimals
 from earmark.storage.sheet import Sheet, each_distinct
 
 _OWN = ("recording", "start", "end", "label", "score", "tier", "status", "origin", "comment")
+_ROUND_THOUSANDS = re.compile(r"(\d+0 )*\d{3,}0")
 _STATUSES = {"": Status.ACCEPTED} | {status.value: status for status in Status}
 
 
@@ -50,6 +52,9 @@ def read(text: str) -> Sheet:
             f"head the column {quoted(odd[0])} “end” or “duration”, and give seconds", header.line
         )
 
+    if table.names == ["start", "end", "text"] and _ROUND_THOUSANDS.fullmatch(" ".join(table.cells(end))):
+        raise Malformed("these times may be Whisper's milliseconds; give its SRT or VTT file", header.line)
+
     starts = table.numbers(start, "start")
     if (earliest := min(filter(None, starts), default=0)) < 0:
         raise Malformed(f"the start, {earliest:g} s, is negative", table.lines[starts.index(earliest)])
@@ -57,9 +62,13 @@ def read(text: str) -> Sheet:
         times = table.lasting(starts, table.numbers(length, "duration"))
     else:
         times = table.times(starts, table.numbers(end, "end"))
+    names = table.texts(recording)
+    if origin is None:
+        # A spreadsheet gives a merged cell only in its first row. Earmark's own tables have no such cells.
+        names = list(accumulate(names, lambda above, name: name or above))
     return Sheet.filled(
         *times,
-        recording=table.texts(recording),
+        recording=names,
         label=table.texts(label),
         tier=table.texts(tier),
         score=table.numbers(score, "score"),
