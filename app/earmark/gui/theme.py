@@ -35,20 +35,21 @@ class Colours:
     categories: tuple[str, ...]
 
 
-# The categories are Okabe and Ito's set and two of Tol's, shaded to stand out on each canvas.
+# The categories began as Okabe and Ito's hues and two of Tol's. They were moved as far apart as they would go
+# under simulated protanopia, deuteranopia and tritanopia, with a contrast of 3 against the panel.
 DARK = Colours(
     window="#22252b", panel="#1b1e23", canvas="#131519", control="#2e323a", hover="#3a3f49",
     border="#363b44", text="#e4e7ec", muted="#9ba3b0", disabled="#646b77", accent="#56b4e9",
     on_accent="#0b1a24", highlight="#27455c", selection="#8fd3ff", playhead="#ffffff",
     bad="#ff8552", warning="#f0c442", waveform="#7f9dbd",
-    categories=("#e69f00", "#56b4e9", "#1fb88c", "#dd8cb9", "#f0e442", "#ee7130", "#8f8cf2", "#bbbbbb"),
+    categories=("#dea200", "#96dcff", "#24aa80", "#a774a0", "#ffe325", "#d06533", "#938fff", "#d8e6d9"),
 )  # fmt: skip
 LIGHT = Colours(
     window="#eff1f4", panel="#f9fafb", canvas="#ffffff", control="#ffffff", hover="#dfe3e9",
     border="#d0d5dc", text="#1c2128", muted="#59626f", disabled="#a0a7b1", accent="#0069a8",
     on_accent="#ffffff", highlight="#cde5f6", selection="#0072b2", playhead="#111418",
     bad="#b84a00", warning="#8a6400", waveform="#5b7b9e",
-    categories=("#d18b00", "#2f97d4", "#009e73", "#c4659a", "#99922a", "#d55e00", "#5548b8", "#4d4d4d"),
+    categories=("#b68900", "#0f97e5", "#307f6d", "#995e98", "#79743e", "#862900", "#5d3196", "#324d55"),
 )  # fmt: skip
 
 _INK_ROLES = ("text", "muted", "disabled", "accent", "on_accent", "bad", "warning")

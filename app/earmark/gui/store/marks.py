@@ -1,6 +1,7 @@
 """The one object through which every panel reads and edits marks, tiers, jingles and recordings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -57,8 +58,13 @@ class MarkStore(Collection):
         self.viewed = ""
         self.target = (NOTES_TIER, "")
         self.palette = DARK.categories
-        self._colours = Colours()
+        self._colours = Colours(self)
         self.marks_changed.connect(self._prune_selection)
+
+    @contextmanager
+    def step(self, what: str) -> Iterator[None]:
+        with self._colours.provisional(), super().step(what):
+            yield
 
     def filter(
         self, recording: str | None = None, tier: str | None = None, **wanted: Unpack[Wanted]
@@ -183,6 +189,7 @@ class MarkStore(Collection):
         if tier.name != name and self.tier(name) and not self.tier(tier.name):
             self.set_floor(tier.name, self.floor(name))
             self.set_lane_per_label(tier.name, self.lane_per_label(name))
+            self._colours.copy(name, tier.name)
         return bool(self.edit("Change Tier", lambda draft: tier_edits.change_tier(draft, name, tier)))
 
     def move_tier(self, name: str, index: int) -> bool:
@@ -196,7 +203,7 @@ class MarkStore(Collection):
         row = self.contents.tier(tier)
         if row and row.colour and (label is None or not self.lane_per_label(tier)):
             return row.colour
-        return self.palette[self._colours.number(self.contents, tier, label) % len(self.palette)]
+        return self.palette[self._colours.number(tier, label) % len(self.palette)]
 
     @property
     def time_format(self) -> TimeFormat:
@@ -266,6 +273,6 @@ class MarkStore(Collection):
 
     def _opening(self) -> None:
         super()._opening()
-        self._colours = Colours()
+        self._colours = Colours(self)
         self.target = (NOTES_TIER, "")
         self.select([])
