@@ -1,7 +1,6 @@
 """The rows of the recordings list. Cells are made only for the rows on screen."""
 
-from collections import Counter
-from os.path import basename, dirname
+from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
@@ -25,7 +24,7 @@ class RecordingsModel(QAbstractTableModel):
         self.names: list[str] = []
         self.counts: dict[str, int] = {}
         self._store, self._indexer = store, indexer
-        self._captions: dict[str, str] = {}
+        self._captions: Mapping[str, str] = {}
         self._words: list[str] = []
         self._order = (-1, False)
 
@@ -75,15 +74,8 @@ class RecordingsModel(QAbstractTableModel):
         self._arrange()
 
     def read_recordings(self) -> None:
-        names = [row.path for _, row in sorted(self._store.contents.recordings.items())]
-        if names != list(self._captions):
-            files = list(map(basename, names))
-            uses = Counter(files)
-            # Files of the same name are told apart by their folders.
-            self._captions = {
-                name: file if uses[file] == 1 else f"{basename(dirname(name))}/{file}"  # noqa: PTH119, PTH120
-                for name, file in zip(names, files, strict=True)
-            }
+        if self._captions is not self._store.captions:
+            self._captions = self._store.captions
             self._arrange()
 
     def read_counts(self) -> None:

@@ -1,7 +1,6 @@
 """The families, each with a play button, a thumbnail, its length and its number of airings."""
 
 from functools import partial
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -137,7 +136,8 @@ class FamilyList(Rows):
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
             x, entry = event.pos().x(), self.items[index.row()]
             start = self._window.marks.format_time(entry.clearest.span.start, entry.clearest.recording)
-            airing = f"Go to the clearest airing, at {start} in {PurePath(entry.clearest.recording).name}."
+            where = self._window.marks.caption(entry.clearest.recording)
+            airing = f"Go to the clearest airing, at {start} in {where}."
             text = "Play" if x < _PLAY_WIDTH else airing if x < _TEXT_LEFT else f"{_describe(entry)}\n{_HELP}"
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True

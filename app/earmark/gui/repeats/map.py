@@ -1,6 +1,5 @@
 """The collection map: a row for each recording, on one time scale, with the airings as coloured ticks."""
 
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,15 +29,12 @@ _REACH = 5
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200, 86_400)
 
 
-def _name(entry: Entry) -> str:
-    return PurePath(entry.name).name
-
-
 class CollectionMap(Rows):
     """The chosen family's ticks are taller than the others, so that it stands out without its colour."""
 
     def __init__(self, window: "MainWindow", catalogue: Catalogue) -> None:
-        super().__init__(window.theme, window.fontMetrics().height() + 8, _name)
+        height = window.fontMetrics().height() + 8
+        super().__init__(window.theme, height, lambda entry: window.marks.caption(entry.name))
         described(self, "Collection map", _HELP)
         self._window, self._store, self._catalogue = window, window.marks, catalogue
         self._longest = SECOND
@@ -82,7 +78,9 @@ class CollectionMap(Rows):
             font.setWeight(QFont.Weight.DemiBold)
             painter.setFont(font)
         words = QRect(8, area.top(), _NAME_WIDTH - 16, area.height())
-        self.draw_text(painter, words, _name(entry), colours.text if length else colours.muted)
+        self.draw_text(
+            painter, words, self._store.caption(entry.name), colours.text if length else colours.muted
+        )
 
     def paintEvent(self, event: QPaintEvent) -> None:
         first = max(0, self.indexAt(QPoint(1, 1)).row())

@@ -1,6 +1,5 @@
 """“More like this”: the collection's marks, ranked by how much they sound like one."""
 
-from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, Qt
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTabl
 
 from earmark.gui.lists import TOP, Index, Role, as_rows
 from earmark.gui.store.marks import MarkStore
+from earmark.gui.table.model import STATUS_NAMES
 from earmark.gui.widgets import column, described, label
 from earmark.model import Annotation, Job
 from earmark.model.wording import counted
@@ -59,11 +59,11 @@ class Ranking(QAbstractTableModel):
         return (
             f"{ranked.score:.3f}",
             shown.label,
-            PurePath(shown.recording).name,
+            self._store.caption(shown.recording),
             self._store.format_time(shown.span.start, shown.recording),
             f"{shown.span.length_seconds:.2f} s",
             shown.tier,
-            mark.status.value if mark else "moved or deleted",
+            STATUS_NAMES[mark.status] if mark else "Moved or deleted",
         )[index.column()]
 
 
@@ -110,7 +110,7 @@ class AlikePanel(QWidget):
         store = self._window.marks
         marks, sources = store.marks(), [entry.source for entry in store.recordings()]
         start = store.format_time(example.span.start, example.recording)
-        place = f"{PurePath(example.recording).name} at {start}"
+        place = f"{store.caption(example.recording)} at {start}"
         name = f"“{example.label}” in {place}" if example.label else place
 
         def work(job: Job) -> list[Annotation]:

@@ -1,5 +1,7 @@
 """The open project's recordings, jingles and kept data."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -17,6 +19,18 @@ if TYPE_CHECKING:
     from earmark.audio.recording import Recording
 
 
+def _captions(names: list[str]) -> dict[str, str]:
+    """Files of the same name are told apart by as many of their folders as it takes."""
+    captions, unclear, depth = dict.fromkeys(names, ""), names, 0
+    while unclear:
+        depth += 1
+        for name in unclear:
+            captions[name] = "/".join(name.rsplit(os.sep, depth)[-depth:])
+        uses = Counter(map(captions.__getitem__, unclear))
+        unclear = [name for name in unclear if uses[captions[name]] > 1 and name.count(os.sep) >= depth]
+    return captions
+
+
 class Collection(Session):
     """A recording is named by its path, as in `Annotation.recording`."""
 
@@ -24,6 +38,16 @@ class Collection(Session):
         super().__init__(parent)
         self._conditions: dict[str, Condition] = {}
         self._file_clocks: dict[str, int | None] = {}
+        self._captions: dict[str, str] = {}
+        self.recordings_changed.connect(self._renew_captions)
+
+    @property
+    def captions(self) -> Mapping[str, str]:
+        """Each recording's short name, which no other has. It is replaced, never changed."""
+        return self._captions
+
+    def caption(self, name: str) -> str:
+        return self._captions.get(name) or name.rpartition(os.sep)[2]
 
     def recordings(self) -> list[Entry]:
         return self.contents.entries()
@@ -119,6 +143,11 @@ class Collection(Session):
         return bool(
             self.edit(f"Forget {kind.title()}", lambda draft: kept_edits.keep(draft, kind, name, None))
         )
+
+    def _renew_captions(self) -> None:
+        names = [row.path for _, row in sorted(self.contents.recordings.items())]
+        if names != list(self._captions):
+            self._captions = _captions(names)
 
     def _opening(self) -> None:
         self._conditions.clear()

@@ -82,9 +82,11 @@ class Cells(QStyledItemDelegate):
             if len(self._texts) > _MOST_TEXTS:
                 self._texts.clear()
             metrics = option.fontMetrics
-            # The names of recordings tend to differ at their ends.
-            cut = Qt.TextElideMode.ElideMiddle if column.key == "recording" else Qt.TextElideMode.ElideRight
-            words = metrics.elidedText(" ".join(self._model.text(mark, column)[:300].split()), cut, room)
+            words = " ".join(self._model.text(mark, column)[:300].split())
+            # The names of recordings tend to differ at their ends, unless a folder tells them apart.
+            by_end = column.key == "recording" and "/" not in words
+            cut = Qt.TextElideMode.ElideMiddle if by_end else Qt.TextElideMode.ElideRight
+            words = metrics.elidedText(words, cut, room)
             text = QStaticText(words)
             text.setTextFormat(Qt.TextFormat.PlainText)
             self._texts[key] = text, metrics.horizontalAdvance(words), metrics.height()

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
+from os.path import splitext
 from typing import Any
 
 from PySide6.QtCore import (
@@ -122,7 +122,7 @@ class MarksModel(QAbstractTableModel):
         if key == "length":
             return format_time(mark.end - mark.start, self.store.time_format)
         if key == "recording":
-            return PurePath(recording).stem
+            return splitext(self.store.caption(recording))[0]  # noqa: PTH122
         if key == "tier":
             return contents.tiers[mark.tier].name
         if key == "status":
@@ -144,7 +144,7 @@ def describe(store: MarkStore, mark: MarkRow) -> str:
     figures = {"score": mark.score, **json.loads(mark.details)}
     lines = [
         f"{mark.label or 'No label'}  ({STATUS_NAMES[Status(mark.status)].lower()})",
-        f"{' – '.join(times)} in {PurePath(recording).name}",
+        f"{' – '.join(times)} in {store.caption(recording)}",
         *(
             f"{key}: {value:.4g}" if isinstance(value, float) else f"{key}: {value}"
             for key, value in figures.items()

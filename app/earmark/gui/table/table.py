@@ -50,7 +50,7 @@ class MarksTable(QWidget):
         self._pages = QStackedWidget()
         self._pages.addWidget(hint("mdi6.format-list-bulleted", empty))
         self._pages.addWidget(self.view)
-        self._pages.setMinimumHeight(110)
+        self._pages.setMinimumHeight(64)
         self._footer = self._make_footer()
         self.setLayout(layout := column(self.filters, self._pages, self._footer))
         layout.setStretch(1, 1)
