@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QRect, Qt
@@ -5,7 +7,7 @@ from PySide6.QtWidgets import QToolTip
 
 from earmark.gui.similarity.feature import Similarity
 from earmark.gui.similarity.state import JOB, Subject
-from earmark.model import SECOND, Annotation, Span
+from earmark.model import SECOND, Annotation, Span, Tier
 from earmark.model.timecode import TimeFormat
 from tests.gui.gestures import (
     click,
@@ -107,6 +109,15 @@ def test_dragging_over_a_block_labels_its_rows_and_columns_in_one_undo(window, c
     assert [mark.label for mark in canvas.matrix.rows[2:6]] == ["Host", "Host", "", ""]
     window.marks.undo()
     assert not window.marks.marks()
+
+
+def test_the_likely_tier_has_marks_and_is_not_hidden(window, feature, canvas):
+    turns = turns_of(SPEAKERS, window.view.name)
+    window.marks.add_tier(Tier("Old run", hidden=True))
+    window.marks.add([replace(turn, tier="Old run") for turn in turns])
+    window.marks.add([replace(turn, tier="Speakers") for turn in turns[1:]])
+    choose(window, feature.panel.controls.order, "By label")
+    assert feature.state.choice.tier == "Speakers"
 
 
 def test_a_cluster_of_marks_is_relabelled_by_keyboard(window, feature, canvas):

@@ -85,7 +85,7 @@ class Controls(QWidget):
             spin.valueChanged.connect(self._change)
         for signal in (state.choice_changed, window.marks.tiers_changed, window.marks.recordings_changed):
             signal.connect(self._show_choice)
-        self._show_choice()
+        state.choose(self._with_likely_tier(state.choice))
 
     def _show_choice(self) -> None:
         chosen = self._state.choice
@@ -99,7 +99,7 @@ class Controls(QWidget):
         _select(
             self.other,
             (current or [_BROWSE])[0],
-            {n: Path(n).name for n in others + current} | {_BROWSE: "Choose…"},
+            {n: self._window.marks.caption(n) for n in others + current} | {_BROWSE: "Choose…"},
         )
         _select(self.subject, subject.name)
         _select(self.measure, settings.measure)
@@ -122,9 +122,10 @@ class Controls(QWidget):
             self.weight.value() or None,
         )
         step = ticks(self.step.currentData()) or None
-        self._state.choose(
-            replace(self._state.choice, tier=self.tier.currentData(), step=step, settings=settings)
-        )
+        before = self._state.choice
+        chosen = replace(before, tier=self.tier.currentData(), step=step, settings=settings)
+        reordered = settings.order != before.settings.order
+        self._state.choose(self._with_likely_tier(chosen) if reordered else chosen)
 
     def _change_subject(self) -> None:
         subject, before = Subject[self.subject.currentData()], self._state.choice
@@ -134,16 +135,23 @@ class Controls(QWidget):
                 entry for entry in self._window.marks.recordings() if entry.name != self._window.view.name
             ]
             chosen = replace(chosen, other=entries[0].source if entries else None)
-        self._state.choose(self._with_likely_tier(chosen) if subject.kind == "marks" else chosen)
+        self._state.choose(self._with_likely_tier(chosen))
 
     def _with_likely_tier(self, chosen: Choice) -> Choice:
-        """The tier that was chosen if it has marks to compare, and otherwise the fullest."""
-        store = self._window.marks
-        where = self._window.view.name if chosen.subject is Subject.TIER else None
-        counts = {tier.name: store.count(where, tier.name) for tier in store.tiers()}
-        if counts.get(chosen.tier, 0) > 1 or not counts:
+        """Where marks are needed and the chosen tier lacks them, the fullest; a hidden one comes last."""
+        store, subject = self._window.marks, chosen.subject
+        if subject.kind != "marks" and (subject.kind != "steps" or chosen.settings.order != "label"):
             return chosen
-        return replace(chosen, tier=max(counts, key=counts.__getitem__))
+        where = None if subject is Subject.COLLECTION else self._window.view.name
+        least = 2 if subject.kind == "marks" else 1
+        ranks = {
+            tier.name: (not tier.hidden, count)
+            for tier in store.tiers()
+            if (count := store.count(where, tier.name, rejected=False)) >= least
+        }
+        if chosen.tier in ranks or not ranks:
+            return chosen
+        return replace(chosen, tier=max(ranks, key=ranks.__getitem__))
 
     def _change_other(self) -> None:
         chooser, chosen = self._window.chooser, self._state.choice
