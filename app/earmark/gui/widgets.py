@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -44,6 +45,8 @@ def described(widget: AnyWidget, name: str, tip: str) -> AnyWidget:
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(tooltip(tip))
+    if isinstance(widget, QLineEdit) and (clear := widget.findChild(QToolButton)):
+        described(clear, f"Clear {name}", "Clear this field.")
     return widget
 
 

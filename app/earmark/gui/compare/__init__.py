@@ -18,7 +18,7 @@ def install(window: "MainWindow") -> None:
     window.commands.add(
         play(
             id="compare.play",
-            text="&Compare with Query",
+            text="Co&mpare with Query",
             keys=("C",),
             icon="mdi6.compare",
             tip="Play the query and then the selected hit, and show them aligned.",
@@ -26,7 +26,7 @@ def install(window: "MainWindow") -> None:
         ),
         play(
             id="compare.query",
-            text="Play &Query",
+            text="Play Quer&y",
             keys=("Q",),
             tip="Play the jingle that the selected hit matches.",
             run=lambda: comparer.play(hit=False),

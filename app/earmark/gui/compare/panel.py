@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from earmark.gui.compare.strips import Strips
 from earmark.gui.playback.pieces import Excerpt
+from earmark.gui.table.model import STATUS_NAMES
 from earmark.gui.widgets import column, described, label, panel, row
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, ticks
 
@@ -86,9 +87,10 @@ class ComparePanel(QWidget):
             raise error
 
     def _describe(self, hit: Annotation) -> str:
-        facts = [f"{hit.label} at {self._store.format_time(hit.span.start, hit.recording)}", str(hit.status)]
+        start = self._store.format_time(hit.span.start, hit.recording)
+        facts = [f"{hit.label} at {start}", STATUS_NAMES[hit.status].lower()]
         if hit.score is not None:
-            facts.append(f"confidence {hit.score:.2f}")
+            facts.append(f"score {hit.score:.2f}")
         if isinstance(speed := hit.details.get("speed"), float) and abs(speed - 1) >= 0.002:
             facts.append(f"{abs(speed - 1):.1%} {'fast' if speed > 1 else 'slow'}")
         return "  ·  ".join(facts)

@@ -33,7 +33,7 @@ class Strips(QWidget):
         self._theme = theme
         self._edges = Span(0, 0)
         self._picture = KeptPicture(self, self._draw)
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(60)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         theme.changed.connect(self._redraw)
 

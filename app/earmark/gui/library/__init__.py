@@ -34,7 +34,7 @@ def _actions(window: "MainWindow", shelf: Shelf) -> list[Action]:
         Action(
             id="library.find_all",
             text="Find All &Jingles",
-            menu="Analyse",
+            menu="Analyse/Jingle Library",
             group="search",
             keys=("Ctrl+Shift+J",),
             icon="mdi6.magnify",

@@ -139,7 +139,7 @@ def _tiers(window: "MainWindow") -> list[_Row]:
     return [
         ("tiers", "&Tiers…", (), "layers-outline", "Create, rename, recolour, reorder, hide and lock tiers.",
          partial(show_manager, store, window), None),
-        ("forget_deleted", "Let Deleted Results Ret&urn", (), "",
+        ("forget_deleted", "Let Deleted Results Return", (), "",
          "Allow the next run to propose again what you deleted or moved.",
          store.forget_deleted, lambda: store.contents.dismissed),
     ]  # fmt: skip

@@ -13,6 +13,7 @@ from earmark.gui.timeline.lane import Lane, Scale
 from earmark.gui.timeline.timeline import Timeline
 from earmark.gui.view import ViewState
 from earmark.model import Annotation
+from earmark.model.tiers import CHAPTERS_TIER
 from earmark.storage.project.mark_rows import REJECTED
 
 # A tier with more labels keeps lanes for the longest heard, and one for all the others.
@@ -100,6 +101,9 @@ class MarkLanes(QObject):
         """Turns cover the whole recording, so they get a strip where other marks get a band."""
         if scale not in self._overlaid:
             store, shapes = self._store, self.scene.shapes
+            # Chapters keep to their own lane, since they would hide the hits that they start at.
+            if chapters := store.contents.tier(CHAPTERS_TIER):
+                shapes = shapes.where((shapes.tier != chapters.id) | shapes.selected)
             is_turn = np.zeros(len(shapes.id), bool)
             for tier in store.contents.tiers.values():
                 if store.lane_per_label(tier.name):

@@ -13,6 +13,8 @@ from earmark.model.wording import counted
 from earmark.storage.project import SUFFIX, Project, ProjectError
 from earmark.storage.project.contents import Contents
 
+_MOST_NAMED = 2
+
 
 def folder() -> Path:
     return platformdirs.user_data_path("earmark", appauthor=False) / "unnamed"
@@ -77,5 +79,6 @@ def _summary(path: Path) -> str:
     except ProjectError:
         return "a project that cannot be opened" if path.stat().st_size else ""
     names = [Path(entry.name).name for entry in contents.entries()]
-    where = names[0] if len(names) == 1 else counted(len(names), "recording")
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    where = ", ".join(names[:_MOST_NAMED]) + more or "no recording"
     return f"{counted(len(contents.marks), 'mark')} in {where}" if holds_work(contents) else ""

@@ -24,7 +24,7 @@ def install(window: "MainWindow") -> None:
     window.commands.add(
         entry(
             id="recordings.next",
-            text="&Next Recording",
+            text="N&ext Recording",
             keys=("Ctrl+PgDown",),
             tip="Open the next recording in the list.",
             run=lambda: panel().step(1),

@@ -53,7 +53,7 @@ def _actions(window: "MainWindow", catalogue: Catalogue, discovery: Discovery) -
         Action(
             id="repeats.discover_here",
             text="Discover in This &Recording",
-            menu="Analyse",
+            menu="Analyse/Repeats",
             group="repeats",
             keys=("Ctrl+Shift+D",),
             tip="Find whatever recurs within the open recording alone.",

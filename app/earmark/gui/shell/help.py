@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QDialog,
@@ -94,7 +94,7 @@ class ShortcutSheet(QDialog):
         self.search.textChanged.connect(self._filter)
         self.setLayout(layout := column(self.search, self.tree))
         layout.setContentsMargins(10, 10, 10, 10)
-        self.resize(1040, 640)
+        self.resize(QSize(1040, 640).boundedTo(parent.screen().availableSize() * 0.9))
 
     def _filter(self, text: str) -> None:
         for heading in filter(None, map(self.tree.topLevelItem, range(self.tree.topLevelItemCount()))):

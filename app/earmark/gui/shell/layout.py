@@ -15,7 +15,7 @@ _THEMES = {"system": "Like the &System", "light": "&Light", "dark": "&Dark"}
 def install(window: "MainWindow") -> None:
     theme = window.theme
     themes = partial(Action, menu="View/Theme", group="theme")
-    layout = partial(Action, menu="View", group="layout")
+    focus = partial(Action, menu="View/Focus", group="layout")
     for mode, text in _THEMES.items():
         window.commands.add(
             themes(
@@ -35,22 +35,24 @@ def install(window: "MainWindow") -> None:
             tip="Change between the light and the dark colours.",
             run=lambda: theme.set_mode("light" if theme.dark else "dark"),
         ),
-        layout(
+        focus(
             id="focus.next",
             text="&Next Area",
             keys=("F6",),
             run=lambda: _focus_area(window, 1),
             tip="Move the keyboard to the next area of the window.",
         ),
-        layout(
+        focus(
             id="focus.previous",
             text="&Previous Area",
             keys=("Shift+F6",),
             run=lambda: _focus_area(window, -1),
             tip="Move the keyboard to the previous area of the window.",
         ),
-        layout(
+        Action(
             id="layout.reset",
+            menu="View",
+            group="layout",
             text="&Reset Layout",
             tip="Put the panels back where they began.",
             run=window.reset_layout,

@@ -14,7 +14,7 @@ def install(window: "MainWindow") -> None:
     window.commands.add(
         Action(
             id="similarity.matrix",
-            text="Similarity &Matrix",
+            text="&Similarity Matrix",
             run=feature.show_matrix,
             menu="Analyse",
             group="similarity",
@@ -24,9 +24,9 @@ def install(window: "MainWindow") -> None:
         ),
         Action(
             id="similarity.play",
-            text="Play the Matrix's Pair",
+            text="&Play the Pair",
             run=lambda: feature.panel.play_pair(),
-            menu="Analyse",
+            menu="Analyse/Matrix",
             group="similarity",
             tip="Mark the chosen cell's two sounds, and play one after the other.",
             icon="mdi6.play",
@@ -34,9 +34,9 @@ def install(window: "MainWindow") -> None:
         ),
         Action(
             id="similarity.label",
-            text="Label the Matrix's Block…",
+            text="&Label the Block…",
             run=lambda: feature.panel.label_block(),
-            menu="Analyse",
+            menu="Analyse/Matrix",
             group="similarity",
             tip="Give one label to the rows and columns of the chosen block.",
             icon="mdi6.tag-outline",
@@ -64,7 +64,7 @@ def install(window: "MainWindow") -> None:
         ),
         Action(
             id="similarity.export",
-            text="Similarity &Matrix…",
+            text="&Similarity Matrix…",
             run=feature.export,
             menu="File/Export",
             group="exchange",

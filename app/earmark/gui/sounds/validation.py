@@ -54,6 +54,13 @@ def _export(marks: list[Annotation], path: Path, job: Job) -> object:
     return write_marks(marks, path, job=job)
 
 
+def _caption(method: Method) -> str:
+    name = METHODS[method.name]
+    if method.is_hmm:
+        return f"{name}: {FEATURES[method.features]} {method.dimensions}"
+    return name + str(method).removeprefix(method.name)
+
+
 class ValidationDialog(QDialog):
     def __init__(self, window: "MainWindow", state: SoundsState) -> None:
         super().__init__(window)
@@ -91,7 +98,7 @@ class ValidationDialog(QDialog):
         parts.addWidget(panel(label("The cell's clips", muted=True), self.clips))
         heading.setStretch(0, 1)
         parts.setStretchFactor(1, 1)
-        parts.setSizes([290, 600, 180])
+        parts.setSizes([410, 490, 170])
         self.setLayout(column(parts))
 
         self.run_button.clicked.connect(self._run_or_cancel)
@@ -120,7 +127,7 @@ class ValidationDialog(QDialog):
         self._clear()
         self._about = f"{self._state.examples_name}, {folds} folds{', with hints' * hints}"
         for (item, _), method in zip(ticked, methods, strict=True):
-            item.setText(0, str(method))
+            item.setText(0, _caption(method))
         self._window.jobs.start(
             _KEY, _BUSY, work, on_partial=self._take, on_failed=self._fail, on_ended=self._show_current
         )
@@ -138,6 +145,7 @@ class ValidationDialog(QDialog):
 
     def _make_methods(self) -> QTreeWidget:
         methods = described(QTreeWidget(), "Methods", "Tick those to compare. Choose one to see its matrix.")
+        methods.setObjectName("methods")
         methods.setHeaderLabels(["Method", "Accuracy"])
         methods.setRootIsDecorated(False)
         methods.header().setAccessibleName("Columns")
@@ -147,7 +155,7 @@ class ValidationDialog(QDialog):
         own = self._state.method
         every = Method.combinations(list(METHODS), list(FEATURES), DIMENSIONS)
         for method in sorted(every, key=lambda method: method.is_hmm):
-            self._rows.append((item := QTreeWidgetItem(methods, [str(method)]), method))
+            self._rows.append((item := QTreeWidgetItem(methods, [_caption(method)]), method))
             wanted = method.name == "texture" or str(method) == str(own) or method.name == own.name == "lsi"
             item.setCheckState(0, Qt.CheckState.Checked if wanted else Qt.CheckState.Unchecked)
         return methods
@@ -175,8 +183,8 @@ class ValidationDialog(QDialog):
         self._show_current()
 
     def _take(self, result: "Validation") -> None:
-        self._results[str(result.method)] = result
-        item = next(item for item, _ in self._rows if item.text(0) == str(result.method))
+        self._results[_caption(result.method)] = result
+        item = next(item for item, _ in self._rows if item.text(0) == _caption(result.method))
         item.setText(1, f"{result.accuracy:.1%}")
         if len(self._results) == 1:
             self.methods.setCurrentItem(item)
@@ -194,7 +202,7 @@ class ValidationDialog(QDialog):
         self.run_button.setText("Cancel" if running else "Run")
         waiting = f"{_BUSY} {self._about}…" if running else self._failure or _IDLE
         self.caption.setText(
-            f"{result.method} on {self._about}. Click a cell to hear it." if result else waiting
+            f"{_caption(result.method)} on {self._about}. Click a cell to hear it." if result else waiting
         )
         if result is not self.confusion.result:
             self.confusion.show(result)

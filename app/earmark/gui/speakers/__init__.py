@@ -32,7 +32,7 @@ def _finding(window: "MainWindow", speakers: Speakers) -> list[Action]:
             run=speakers.find,
             enabled=lambda: view.recording,
         ),
-        main(
+        voice(
             id="speakers.example",
             text="Add Selection as a Voice's &Example…",
             keys=("K",),
@@ -44,6 +44,7 @@ def _finding(window: "MainWindow", speakers: Speakers) -> list[Action]:
         main(
             id="speakers.again",
             text="Segment A&gain",
+            menu="Analyse/Speaker",
             keys=("Ctrl+Shift+K",),
             icon="mdi6.refresh",
             tip="Improve the turns, learning from your corrections and keeping them.",
@@ -138,7 +139,7 @@ def _correcting(speakers: Speakers) -> list[Action]:
         ),
         Action(
             id="speakers.likelihoods",
-            text="Speaker &Likelihoods",
+            text="Speaker Li&kelihoods",
             menu="View",
             group="lanes",
             tip="After a run, show how well each speaker fits at each moment.",

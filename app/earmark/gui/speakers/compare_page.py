@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QHeaderView, QScrollArea, QStackedWidget, QWidget
 
 from earmark.gui.lists import swatch
 from earmark.gui.speakers.comparison import ERRORS, Comparer
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _EMPTY = "Import a reference, or keep this run and make another, to see where they differ."
 _MOST_SHOWN = 60
+_MOST_FITTED = 5
 
 
 class ComparePage(QWidget):
@@ -37,7 +38,7 @@ class ComparePage(QWidget):
         self.matrix.verticalHeader().show()
         self.matrix.verticalHeader().setMaximumWidth(100)
         self.matrix.horizontalHeader().setMaximumSectionSize(90)
-        self.matrix.setMinimumHeight(130)
+        self.matrix.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         form = QFormLayout()
         form.addRow("Reference", self.reference)
         form.addRow("Result", self.result)
@@ -105,6 +106,13 @@ class ComparePage(QWidget):
         self.matrix.clear()
         self.matrix.setRowCount(len(rows))
         self.matrix.setColumnCount(len(columns))
+        modes, heading = QHeaderView.ResizeMode, self.matrix.horizontalHeader()
+        heading.setSectionResizeMode(
+            modes.Stretch if len(columns) <= _MOST_FITTED else modes.ResizeToContents
+        )
+        self.matrix.setMinimumHeight(
+            (min(len(rows), 8) + 1) * self.matrix.verticalHeader().defaultSectionSize() + 8
+        )
         with filling(self.matrix):
             self.matrix.setVerticalHeaderLabels(["(nobody)" if name is None else name for name in rows])
             self.matrix.setHorizontalHeaderLabels(["(nobody)" if name is None else name for name in columns])

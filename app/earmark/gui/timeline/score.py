@@ -7,13 +7,14 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from earmark.gui.theme import Theme, translucent
+from earmark.gui.theme import Theme
 from earmark.gui.timeline.drawing import draw_columns, draw_line, extremes
 from earmark.gui.timeline.lane import Lane, Scale
 from earmark.gui.view import ViewState
 
 _MARGIN = 5
-_LEAST_HEIGHT = 40
+_LEGEND = 15
+_LEAST_HEIGHT = 46
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +102,8 @@ class ScoreLane(Lane):
     def _y(self, values: np.ndarray) -> np.ndarray:
         low, high = self._limits
         share = np.clip((high - values.astype(np.float64)) / (high - low), 0, 1)
-        return np.asarray(_MARGIN + share * (self.height() - 2 * _MARGIN))
+        foot = _LEGEND + 2 if any(curve.name for curve in self.curves) else _MARGIN
+        return np.asarray(_MARGIN + share * (self.height() - _MARGIN - foot))
 
     def _paint_legend(self, painter: QPainter, colours: list[str]) -> None:
         painter.setOpacity(1)
@@ -109,8 +111,7 @@ class ScoreLane(Lane):
         metrics, x = self.fontMetrics(), 4
         for curve, colour in zip(self.curves, colours, strict=True):
             if name := metrics.elidedText(curve.name, Qt.TextElideMode.ElideRight, 140):
-                area = QRectF(x, self.height() - 20, metrics.horizontalAdvance(name) + 22, 16)
-                painter.fillRect(area, translucent(self.colours.canvas, 0.85))
+                area = QRectF(x, self.height() - _LEGEND - 1, metrics.horizontalAdvance(name) + 22, _LEGEND)
                 painter.fillRect(QRectF(x + 4, area.center().y() - 1, 9, 3), QColor(colour))
                 painter.drawText(area.adjusted(17, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
                 x = round(area.right())
