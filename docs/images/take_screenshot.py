@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from earmark.gui.launch import prepare_interpreter
 from earmark.gui.search.panel import HitsPanel
+from earmark.gui.speakers.consent import WITHOUT
+from earmark.gui.speakers.feature import Speakers
 from earmark.gui.window import MainWindow
 from earmark.model import Span, Status
 from earmark.model.paths import resource
@@ -21,6 +23,8 @@ from tests.support import csv_rows
 def stage(window):
     """The demo, with both of its jingles found, its speakers marked, and a review under way."""
     open_file(window, resource("demo.ogg"))
+    # The question about downloading the detector would take the keys.
+    window.findChild(Speakers).runs.consent.set_choice(WITHOUT)
     press(window, "Ctrl+K")
     settle(window)
     window.commands["speakers.likelihoods"].trigger()

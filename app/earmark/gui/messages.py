@@ -25,7 +25,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.text = text
         self.level = level
-        self.tied = False
+        self.tied = self.sequel = False
         self._run = run
         self.setProperty("level", level)
         self.setAccessibleName(level.capitalize())
@@ -78,10 +78,16 @@ class Messages(QObject):
     def error(self, text: str) -> None:
         self._show(text, "error")
 
-    def offer(self, text: str, button: str, run: Callable[[], object], *, tied: bool = False) -> None:
-        """A `tied` offer is about the open recording, and is withdrawn when another opens."""
+    def offer(
+        self, text: str, button: str, run: Callable[[], object], *, tied: bool = False, lasting: bool = False
+    ) -> None:
+        """An offer is a sequel to the last edit, and an undo withdraws it, unless it is `lasting` or `tied`.
+
+        A `tied` one is about the open recording, and is withdrawn when another opens.
+        """
         self._show(text, "offer", button, run)
         self.banners[-1].tied = tied
+        self.banners[-1].sequel = not (tied or lasting)
 
     def report(self, error: BaseException) -> None:
         """Show an error. One that Earmark does not expect is also logged, with its traceback."""
@@ -107,16 +113,24 @@ class Messages(QObject):
 
     def withdraw(self, text: str) -> None:
         """Take down the banner that says this, if there is one."""
-        for banner in [banner for banner in self.banners if banner.text == text]:
-            self._remove(banner)
+        self._withdraw(lambda banner: banner.text == text)
 
     def withdraw_tied(self) -> None:
-        for banner in [banner for banner in self.banners if banner.tied]:
-            self._remove(banner)
+        self._withdraw(lambda banner: banner.tied)
+
+    def withdraw_sequels(self) -> None:
+        self._withdraw(lambda banner: banner.sequel)
+
+    def withdraw_all(self) -> None:
+        self._withdraw(lambda _: True)
 
     def dismiss_newest(self) -> None:
         if self.banners:
             self._remove(self.banners[-1])
+
+    def _withdraw(self, stale: Callable[[Banner], bool]) -> None:
+        for banner in list(filter(stale, self.banners)):
+            self._remove(banner)
 
     def _list(self, summary: str, details: str) -> None:
         box = QMessageBox(QMessageBox.Icon.Warning, "Files left out", summary, parent=self.area.window())

@@ -11,7 +11,10 @@ from earmark.gui.widgets import column, icon_button, label, named, row
 
 PANEL_WIDTH = 340
 LEFT_WIDTH = 220
-BOTTOM_HEIGHT = 270
+# Of the window's height, for a panel below the timeline.
+BOTTOM_SHARE = 0.35
+# Room for a recording's name in the tables, which a small window does without.
+_WIDER_PANEL, _WIDE_WINDOW = 376, 1300
 
 
 class _Holder(QWidget):
@@ -82,6 +85,8 @@ class Parts:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self._orders: list[int] = []
+        self._shares: dict[QDockWidget, float] = {}
+        self._put_off: list[QDockWidget] = []
         self.docks: dict[str, QDockWidget] = {}
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Panels")
@@ -106,9 +111,12 @@ class Parts:
             self.tabs.setCurrentIndex(0)
         return part
 
-    def add_dock(self, title: str, build: Callable[[], QWidget], area: str, visible: bool) -> Part:
+    def add_dock(
+        self, title: str, build: Callable[[], QWidget], area: str, visible: bool, share: float
+    ) -> Part:
         dock = self.docks[title] = named(QDockWidget(title, self._window), title)
         part = Part(title, build, lambda _: self._raise(dock))
+        self._shares[dock] = share
         dock.setWidget(part)
         dock.setTitleBarWidget(_title_bar(dock))
         if area == "left":
@@ -121,9 +129,31 @@ class Parts:
 
     def size_docks(self) -> None:
         left = [dock for dock in self.docks.values() if not dock.isHidden() and not self._is_below(dock)]
-        widths = [PANEL_WIDTH] + [LEFT_WIDTH] * len(left)
+        room = min(self._window.width(), self._window.screen().availableSize().width())
+        widths = [_WIDER_PANEL if room >= _WIDE_WINDOW else PANEL_WIDTH]
+        widths += [LEFT_WIDTH] * len(left)
         self._window.resizeDocks([self._side, *left], widths, Qt.Orientation.Horizontal)
         self._window.resizeDocks(left, [360, 280, *[200] * len(left)][: len(left)], Qt.Orientation.Vertical)
+
+    def put_off_lower_docks(self) -> None:
+        """They have nothing to show until a recording is open."""
+        self._put_off = [dock for dock in self.docks.values() if not dock.isHidden() and self._is_below(dock)]
+        for dock in self._put_off:
+            dock.hide()
+
+    def resume_lower_docks(self) -> None:
+        """Unless the user has opened another since."""
+        if self._put_off and not any(
+            dock.isVisible() and self._is_below(dock) for dock in self.docks.values()
+        ):
+            for dock in self._put_off:
+                dock.show()
+        self._put_off = []
+
+    def choose_panel(self, title: object) -> None:
+        for place in range(self.tabs.count()):
+            if self.tabs.tabText(place) == title:
+                self.tabs.setCurrentIndex(place)
 
     def hold_focus(self) -> bool:
         """Whether the user is working in a list or a table of one of the parts."""
@@ -134,7 +164,7 @@ class Parts:
         if dock.isHidden() and self._is_below(dock):
             # Below the timeline there is room for one.
             others = [other for other in self.docks.values() if other.isVisible() and self._is_below(other)]
-            height = others[0].height() if others else BOTTOM_HEIGHT
+            height = max([round(self._shares[dock] * self._window.height()), *map(QWidget.height, others)])
             for other in others:
                 other.hide()
             dock.show()

@@ -15,7 +15,7 @@ from earmark.gui.choosing import Chooser
 from earmark.gui.jobs import Jobs
 from earmark.gui.messages import Messages
 from earmark.gui.opening import Opener
-from earmark.gui.parts import Part, Parts
+from earmark.gui.parts import BOTTOM_SHARE, Part, Parts
 from earmark.gui.playback.player import CONTEXT, Player
 from earmark.gui.recent import Recent
 from earmark.gui.search.finder import Finder
@@ -25,7 +25,7 @@ from earmark.gui.theme import Theme
 from earmark.gui.timeline.timeline import Timeline
 from earmark.gui.toolbar import Toolbar
 from earmark.gui.view import ViewState
-from earmark.gui.welcome import welcome
+from earmark.gui.welcome import Welcome
 from earmark.gui.widgets import column
 from earmark.model import Span
 from earmark.model.paths import resource
@@ -61,6 +61,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.view, self.jobs, self.messages)
         self.pages = QStackedWidget()
         self._project_name = ""
+        self._fleeting: list[QWidget] = []
         self._closed = False
         self._connect()
         features.install(self)
@@ -92,9 +93,14 @@ class MainWindow(QMainWindow):
         area: str = "bottom",
         visible: bool = False,
         keys: tuple[str, ...] = (),
+        share: float = BOTTOM_SHARE,
+        fleeting: bool = False,
     ) -> Part:
-        part = self.parts.add_dock(title, build, area, visible)
+        """What a `fleeting` dock shows ends with the window, so the next one starts without it."""
+        part = self.parts.add_dock(title, build, area, visible, share)
         dock = self.parts.docks[title]
+        if fleeting:
+            self._fleeting.append(dock)
         self.commands.add(
             Action(
                 id=f"dock.{title}",
@@ -143,6 +149,8 @@ class MainWindow(QMainWindow):
         self.view.recording_changed.connect(self.messages.withdraw_tied)
         self.view.recording_changed.connect(self._show_recording)
         self.marks.about_to_close.connect(self.jobs.cancel_all)
+        self.marks.about_to_close.connect(self.messages.withdraw_all)
+        self.marks.undone.connect(self.messages.withdraw_sequels)
         self.parts.tabs.currentChanged.connect(self._leave_panel)
         self.jobs.noticed.connect(self.messages.warn)
         self.jobs.skipped.connect(self.messages.report_skipped)
@@ -158,7 +166,7 @@ class MainWindow(QMainWindow):
             signal.connect(self.commands.refresh)
 
     def _lay_out(self) -> None:
-        self.pages.addWidget(welcome(self.commands))
+        self.pages.addWidget(Welcome(self))
         self.pages.addWidget(self.timeline)
         centre = QWidget()
         centre.setLayout(layout := column(self.messages.area, self.pages))
@@ -175,11 +183,17 @@ class MainWindow(QMainWindow):
         for key, restore in (("geometry", self.restoreGeometry), ("layout", self.restoreState)):
             if isinstance(saved := self.settings.value(key), QByteArray):
                 restore(saved)
+        for dock in self._fleeting:
+            dock.hide()
+        self.parts.put_off_lower_docks()
+        self.parts.choose_panel(self.settings.value("panel"))
         self.commands.refresh()
         self._show_recording()
 
     def _show_recording(self) -> None:
         self.pages.setCurrentIndex(int(self.view.recording is not None))
+        if self.view.recording:
+            self.parts.resume_lower_docks()
         if not self.parts.hold_focus():
             self.focus_timeline()
         self._show_title()
@@ -215,6 +229,7 @@ class MainWindow(QMainWindow):
         self._closed = True
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("layout", self.saveState())
+        self.settings.setValue("panel", self.parts.tabs.tabText(self.parts.tabs.currentIndex()))
         self.settings.sync()
         self.hide()
         self.player.close()

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 import threading
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSlider,
     QTabBar,
@@ -25,26 +27,37 @@ from earmark.gui.actions import Action
 from earmark.gui.errors import log_path
 from earmark.gui.parts import Part
 from earmark.gui.shell.help import ShortcutSheet, sections
+from earmark.gui.table.table import MarksTable
 from earmark.gui.theme import DARK, LIGHT
 from earmark.gui.widgets import tooltip
+from earmark.model import Annotation, Span
 from tests.gui.gestures import open_file, pause, press, settle, wait_until
 from tests.gui.window.material import pixels, rgb
 from tests.support import ROOT, tune, write
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
-# Viénot, Brettel and Mollon's projections of linear RGB, for protanopes and deuteranopes.
+# Machado, Oliveira and Fernandes's matrices on linear RGB, for protanopes, deuteranopes and tritanopes.
 DICHROMATS = (
-    [[0.11238, 0.88762, 0], [0.11238, 0.88762, 0], [0.00401, -0.00401, 1]],
-    [[0.29275, 0.70725, 0], [0.29275, 0.70725, 0], [-0.02234, 0.02234, 1]],
+    [[0.152286, 1.052583, -0.204868], [0.114503, 0.786281, 0.099216], [-0.003882, -0.048116, 1.051998]],
+    [[0.367322, 0.860646, -0.227968], [0.280085, 0.672501, 0.047413], [-0.011820, 0.042940, 0.968881]],
+    [[1.255528, -0.076749, -0.178779], [-0.078411, 0.930809, 0.147602], [0.004733, 0.691367, 0.303900]],
 )
+TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 
 
 def linear(colour):
-    return (np.array(rgb(colour)) / 255) ** 2.2
+    values = np.array(rgb(colour)) / 255
+    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+
+
+def cielab(light):
+    shares = TO_XYZ @ np.clip(light, 0, 1) / TO_XYZ.sum(axis=1)
+    x, y, z = np.where(shares > 0.008856, np.cbrt(shares), 7.787 * shares + 16 / 116)
+    return np.array([116 * y - 16, 500 * (x - y), 200 * (y - z)])
 
 
 def contrast(one, other):
-    darker, lighter = sorted(linear(colour) @ [0.2126, 0.7152, 0.0722] for colour in (one, other))
+    darker, lighter = sorted(linear(colour) @ TO_XYZ[1] for colour in (one, other))
     return (lighter + 0.05) / (darker + 0.05)
 
 
@@ -62,6 +75,13 @@ def test_every_action_has_a_menu_entry_and_a_tooltip_and_no_key_is_taken_twice(w
         window.commands.add(Action(id="x", text="X", run=print, menu="Help", tip="X.", keys=("ctrl+f",)))
 
 
+def test_every_menu_fits_a_small_screen_and_uses_no_mnemonic_twice(window):
+    for menu in window.findChildren(QMenu):
+        letters = re.findall("&(.)", " ".join(entry.text() for entry in menu.actions()).lower())
+        assert len(letters) == len(set(letters)), menu.title()
+        assert menu.sizeHint().height() <= 600, menu.title()
+
+
 def test_every_panel_fits_a_small_screen_and_names_its_controls(opened):
     for part in opened.findChildren(Part):
         part.show()
@@ -72,6 +92,16 @@ def test_every_panel_fits_a_small_screen_and_names_its_controls(opened):
         inner = widget.window() is not opened or isinstance(widget.parent(), (*CONTROLS, QTabBar))
         if not (inner or isinstance(widget, QHeaderView) or widget.objectName().startswith("qt_")):
             assert widget.accessibleName(), (widget, widget.parent())
+
+
+def test_a_tables_edge_falls_between_two_columns(opened):
+    opened.marks.add([Annotation(opened.view.name, Span(0, 9), "Sting", "Jingles", score=0.9)])
+    view = next(table.view for table in opened.findChildren(MarksTable) if table.isVisible())
+    for width in (400, 470, 400):
+        opened.parts.tabs.setFixedWidth(width)
+        pause(0.02)
+        edge = view.viewport().width()
+        assert view.columnViewportPosition(view.columnAt(edge)) == edge
 
 
 def test_a_narrow_window_keeps_the_toolbars_buttons(window):
@@ -133,10 +163,12 @@ def test_colours_are_legible_and_distinct_to_colour_blind_eyes(colours):
         for ink in (colours.text, colours.muted, colours.accent, colours.bad, colours.warning):
             assert contrast(ink, ground) >= 4.5, (ink, ground)
     assert contrast(colours.on_accent, colours.accent) >= 4.5
+    for ground in (colours.panel, colours.canvas):
+        assert min(contrast(ink, ground) for ink in colours.categories) >= 3
     for eye in (np.eye(3), *map(np.array, DICHROMATS)):
         for pair in combinations(colours.categories, 2):
-            one, other = (255 * np.clip(eye @ linear(colour), 0, 1) ** (1 / 2.2) for colour in pair)
-            assert np.linalg.norm(one - other) > 25, pair
+            one, other = (cielab(eye @ linear(colour)) for colour in pair)
+            assert np.linalg.norm(one - other) > 18, pair
 
 
 def test_a_tooltip_shows_text_as_it_is(qapp):

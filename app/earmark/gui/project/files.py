@@ -89,7 +89,7 @@ class ProjectFiles(QObject):
         except ProjectError as error:
             self._switch(Project(), None)
             self._window.messages.offer(
-                f"Your work is not being saved. {error}", "Save Project As…", self._choose_name
+                f"Your work is not being saved. {error}", "Save Project As…", self._choose_name, lasting=True
             )
 
     def open(self, path: Path) -> None:
@@ -150,7 +150,6 @@ class ProjectFiles(QObject):
             self._window.recent.add(path)
 
     def _switch(self, project: Project, lock: QLockFile | None) -> None:
-        self._window.messages.withdraw(self._offer)
         self._leave_unnamed(project)
         self._hold(lock)
         self._show_name()
@@ -201,7 +200,9 @@ class ProjectFiles(QObject):
     def _offer_newest(self, found: list[unnamed.Left]) -> None:
         if found:
             self._offer = f"You have unnamed work from {found[0]}."
-            self._window.messages.offer(self._offer, "Restore", lambda: self.open(found[0].path))
+            self._window.messages.offer(
+                self._offer, "Restore", lambda: self.open(found[0].path), lasting=True
+            )
 
     def _list_left(self) -> None:
         self._window.jobs.start(

@@ -43,6 +43,7 @@ class Whereabouts(QObject):
         self._completed: set[tuple[int, str]] = set()
         self._checked_at = time.monotonic()
         self._banners: dict[Condition, str] = {}
+        self._store.about_to_close.connect(self._banners.clear)
         self._store.opened.connect(self.check_all)
         self._store.recordings_changed.connect(self._follow)
         self._after_marking = QTimer(self, singleShot=True, interval=1000)
@@ -203,7 +204,7 @@ class Whereabouts(QObject):
             messages.withdraw(self._banners.get(condition, ""))
             self._banners[condition] = text
             if text:
-                messages.offer(text, button, run)
+                messages.offer(text, button, run, lasting=True)
 
     def _choose_folder(self) -> None:
         if folder := self._window.chooser.choose_folder("Search for the missing recordings in"):

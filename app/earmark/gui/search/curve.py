@@ -45,6 +45,7 @@ class BicCurve(QObject):
         window.view.recording_grew.connect(self._draw)
         self._store.selection_changed.connect(self._follow_selected_hit)
         self._store.jingles_changed.connect(self._follow_library)
+        self._store.undone.connect(self._follow_undo)
         self._store.about_to_close.connect(partial(self._set_query, "", None))
 
     def _set_query(self, name: str, query: Jingle | Span | None) -> None:
@@ -75,6 +76,10 @@ class BicCurve(QObject):
             (row.name for row in self._store.contents.jingles.values() if row.samples == samples), ""
         )
         self._set_query(renamed, self._query if renamed else None)
+
+    def _follow_undo(self) -> None:
+        if self._query and not self._store.count(tier=JINGLES_TIER, label=self._name, shown=False):
+            self._set_query("", None)
 
     def _draw(self) -> None:
         jobs, recording = self._window.jobs, self._window.view.recording

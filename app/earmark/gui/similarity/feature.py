@@ -29,8 +29,8 @@ class Similarity(QObject):
         self.link = PairLink(window)
         self.state = MatrixState(window)
         self._window = window
-        self.matrix_dock = window.add_dock("Similarity", self._build_matrix)
-        self.alike_dock = window.add_dock("More Like This", self._build_alike)
+        self.matrix_dock = window.add_dock("Similarity", self._build_matrix, share=0.46)
+        self.alike_dock = window.add_dock("More Like This", self._build_alike, fleeting=True)
         self.matrix_dock.visibility_changed.connect(self._matrix_shown)
         self.lane_wanted = Switch(window.settings, "similarity/lane", False, self._toggle_lane)
         if self.lane_wanted:

@@ -74,7 +74,13 @@ class SpeakersPanel(QWidget):
         layout.setStretch(3, 1)
 
         self.count.valueChanged.connect(self._apply)
-        for box in (self.method, self.features, self.dimensions):
+        saved = self._runs.settings
+        for box, value in (
+            (self.method, saved.method),
+            (self.features, saved.features),
+            (self.dimensions, saved.dimensions),
+        ):
+            box.setCurrentIndex(box.findData(value))
             box.currentIndexChanged.connect(self._apply)
         self.detector.activated.connect(self._choose_detector)
         self._runs.consent.changed.connect(self._show_detector)
@@ -85,7 +91,7 @@ class SpeakersPanel(QWidget):
         method, features, dimensions = map(
             QComboBox.currentData, (self.method, self.features, self.dimensions)
         )
-        self._runs.settings = Settings(method, self.count.value() or None, features, dimensions)
+        self._runs.choose(Settings(method, self.count.value() or None, features, dimensions))
         for widget in (self.features, self.dimensions):
             widget.setEnabled(method == "hmm")
         for other in (self.count, self.detector):

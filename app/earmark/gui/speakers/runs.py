@@ -1,17 +1,18 @@
 """Starts segmentations from what is marked, and proposes their turns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSettings, Signal
 
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.consent import Consent, as_wish
 from earmark.model import Annotation, EarmarkError, Job, Source
 from earmark.model.annotation import unrejected
+from earmark.model.recognition import DIMENSIONS, FEATURES
 from earmark.model.speakers import KEPT, METHODS, is_named, is_unknown
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from earmark.workflows.segment.plan import Plan, Result
 
 JOB = "speakers"
+_REMEMBERED: dict[str, Iterable[Any]] = {"method": METHODS, "features": FEATURES, "dimensions": DIMENSIONS}
 
 
 @dataclass
@@ -29,6 +31,16 @@ class Settings:
     speakers: int | None = None
     features: str = "mfcc"
     dimensions: int = 23
+
+
+def _remembered(saved: QSettings) -> Settings:
+    known = {
+        name: option
+        for name, options in _REMEMBERED.items()
+        for option in options
+        if str(option) == str(saved.value(f"speakers/{name}"))
+    }
+    return Settings(**known)
 
 
 class Runs(QObject):
@@ -40,8 +52,13 @@ class Runs(QObject):
     def __init__(self, window: "MainWindow", cast: Cast) -> None:
         super().__init__(window)
         self._window, self._store, self._cast = window, window.marks, cast
-        self.settings = Settings()
+        self.settings = _remembered(window.settings)
         self.consent = Consent(window)
+
+    def choose(self, settings: Settings) -> None:
+        self.settings = settings
+        for name in _REMEMBERED:
+            self._window.settings.setValue(f"speakers/{name}", getattr(settings, name))
 
     def find(self) -> None:
         """Afresh, with the user's marks as examples. If these name nobody, they are corrections."""

@@ -34,6 +34,7 @@ class Session(QObject):
     jingles_changed = Signal()
     kept_changed = Signal()
     history_changed = Signal()
+    undone = Signal()
     display_changed = Signal()
     relinked = Signal(str, str)
     about_to_close = Signal()
@@ -135,6 +136,7 @@ class Session(QObject):
     def undo(self) -> None:
         with self._reported():
             self.project.undo()
+        self.undone.emit()
 
     def redo(self) -> None:
         with self._reported():
