@@ -18,6 +18,10 @@ analysis = Analysis(
     excludes=["tkinter", "pytest", "IPython", "torch", "pandas", "dask", "distributed"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
 )
+if Path(sys.base_prefix, "conda-meta").is_dir():
+    # Conda's Python needs its own libraries, but Qt may have led PyInstaller to the system's older ones.
+    own = {path.name: str(path) for path in Path(sys.base_prefix, "lib").glob("*.so*")}
+    analysis.binaries = [(name, own.get(name, source), kind) for name, source, kind in analysis.binaries]
 icon = made / "icon.png"
 archive = PYZ(analysis.pure)
 programs = [EXE(archive, analysis.scripts, exclude_binaries=True, name="earmark", icon=icon)]

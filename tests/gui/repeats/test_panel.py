@@ -160,6 +160,20 @@ def test_cutting_marks_chapters_and_cutting_anew_replaces_them(window, panel):
     assert starts(window, "Chapters") == [0, 9.5, 0, 5.5]
 
 
+def test_cutting_anew_goes_around_a_chapter_that_has_been_named(window, panel, folder):
+    run_command(window, "repeats.cut")
+    recording = str(folder / "a.wav")
+    window.marks.relabel([window.marks.marks(recording, "Chapters")[1].id], "Interview")
+    panel.list.set_current_row(1)
+    run_command(window, "repeats.cut")
+    chapters = window.marks.marks(recording, "Chapters")
+    assert [(round(mark.start, 1), round(mark.end, 1), mark.label) for mark in chapters] == [
+        (0, 3.5, "Part 1"),
+        (3.5, 15, "Interview"),
+        (15, 20, "Part 2"),
+    ]
+
+
 def test_a_recording_without_repeats_says_so(window, tmp_path):
     open_file(window, write(tmp_path / "a.wav", programme(5)))
     press(window, "Ctrl+D")

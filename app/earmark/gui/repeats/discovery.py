@@ -197,8 +197,9 @@ class Discovery(QObject):
         if not parts:
             self._window.messages.warn("There is nothing between this jingle's airings to mark.")
         elif store.propose(parts, tier=CHAPTERS_TIER, recordings=[], what="Cut at Jingle"):
-            where = counted(len({part.recording for part in parts}), "recording")
-            text = f"Cut {where} into {counted(len(parts), 'part')}, on the {CHAPTERS_TIER} tier."
+            where = counted(len(cut := {part.recording for part in parts}), "recording")
+            made = sum(store.count(name, CHAPTERS_TIER, rejected=False) for name in cut)
+            text = f"Cut {where} into {counted(made, 'part')}, on the {CHAPTERS_TIER} tier."
             self._window.messages.offer(
                 text, "Export…", partial(choose_export, self._window, "chapters", CHAPTERS_TIER)
             )

@@ -11,7 +11,7 @@ from earmark.gui.store.collection import Collection
 from earmark.gui.store.colours import Colours
 from earmark.gui.theme import DARK
 from earmark.model import Annotation, Jingle, Span, Status, Tier, timecode
-from earmark.model.tiers import NOTES_TIER
+from earmark.model.tiers import NOTES_TIER, SPEAKERS_TIER
 from earmark.model.timecode import TimeFormat
 from earmark.storage.project import Filter, Rule
 from earmark.storage.project.contents import as_tier
@@ -233,7 +233,7 @@ class MarkStore(Collection):
             self._announce_marks(None)
 
     def lane_per_label(self, tier: str) -> bool:
-        return bool(self.view(f"lanes/{tier}", Rule.for_tier(tier) is Rule.TURNS))
+        return bool(self.view(f"lanes/{tier}", tier.startswith(SPEAKERS_TIER)))
 
     def set_lane_per_label(self, tier: str, wanted: bool) -> None:
         self.set_view(f"lanes/{tier}", wanted)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 
 from earmark.model import LimitError, Status
@@ -62,13 +62,13 @@ def read(text: str) -> Sheet:
         times = table.lasting(starts, table.numbers(length, "duration"))
     else:
         times = table.times(starts, table.numbers(end, "end"))
-    names = table.texts(recording)
+    names: Iterable[str] = table.texts(recording)
     if origin is None:
         # A spreadsheet gives a merged cell only in its first row. Earmark's own tables have no such cells.
-        names = list(accumulate(names, lambda above, name: name or above))
+        names = accumulate(names, lambda above, name: name or above)
     return Sheet.filled(
         *times,
-        recording=names,
+        recording=list(names),
         label=table.texts(label),
         tier=table.texts(tier),
         score=table.numbers(score, "score"),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.model import SECOND, Annotation, Span, Status
-from earmark.model.tiers import REPEATS_TIER, SPEAKERS_TIER
+from earmark.model.tiers import CHAPTERS_TIER, REPEATS_TIER, SPEAKERS_TIER
 from earmark.storage.project.contents import Filter
 from earmark.storage.project.draft import Draft
 from earmark.storage.project.edits.marks import as_rows
@@ -36,7 +36,7 @@ class Rule(Enum):
 
     @classmethod
     def for_tier(cls, name: str) -> "Rule":
-        if name.startswith(SPEAKERS_TIER):
+        if name.startswith(SPEAKERS_TIER) or name == CHAPTERS_TIER:
             return cls.TURNS
         return cls.PLACE if name == REPEATS_TIER else cls.LABEL
 
