@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtWidgets import QMessageBox
 
@@ -15,6 +17,7 @@ from tests.gui.gestures import (
     type_text,
 )
 from tests.speakers.talk import NAMES, conversation, labels_of, later_conversation, segment
+from tests.support import invoke
 
 
 @pytest.fixture
@@ -233,3 +236,61 @@ def test_an_example_takes_the_place_of_the_turns_under_it(window, speakers, trut
     ]
     run_command(window, "marks.undo")
     assert speakers.cast.turns() == before
+
+
+def test_a_merge_of_two_voices_outlives_a_new_run(window, speakers, truth):
+    run(window)
+    speakers.edits.rename("Speaker 2", "Guest")
+    speakers.edits.rename("Speaker 3", "guest")
+    run(window)
+    assert labels_of(truth, speakers.cast.turns()) == ["unknown", "Guest", "Guest"] * 2
+
+
+def test_names_from_elsewhere_outlive_a_search_for_another_voice_and_a_new_run(window, speakers, tmp_path):
+    other = later_conversation(tmp_path / "other.wav")
+    window.marks.add_recordings([earmark.Source(tmp_path / "other.wav")])
+    run(window)
+    for old, name in (("Speaker 2", "Rob"), ("Speaker 3", "Fay")):
+        speakers.edits.rename(old, name)
+    run_command(window, "speakers.keep")
+    run_command(window, "speakers.find_voices")
+    assert labels_of(other, window.marks.marks(other[0].recording)) == ["Fay", "Rob"]
+    window.go_to(other[0].recording)
+    settle(window)
+    run_command(window, "speakers.find")
+    assert labels_of(other, speakers.cast.turns()) == ["Fay", "Rob"]
+
+
+def test_neither_a_missing_recording_nor_a_typed_count_affects_the_others(window, speakers, truth, tmp_path):
+    other = later_conversation(tmp_path / "other.wav")
+    window.marks.add_recordings([earmark.Source(tmp_path / "other.wav")])
+    speakers.panel.count.setValue(3)
+    run(window)
+    speakers.edits.rename("Speaker 2", "Rob")
+    (tmp_path / "talk.wav").unlink()
+    run_command(window, "speakers.find_all")
+    assert window.marks.labels(other[0].recording) == ["Speaker 1", "Speaker 2"]
+
+
+def test_a_corrected_scrap_does_not_stop_a_run(window, speakers, truth):
+    run(window)
+    window.marks.add([replace(truth[1], span=Span.from_seconds(8, 8.5))])
+    run(window)
+    assert window.messages.history[-1].startswith("Found")
+
+
+def test_a_reference_takes_the_place_of_the_last(window, speakers, truth, tmp_path, monkeypatch):
+    monkeypatch.setattr(window.chooser, "choose_files", lambda *_: [tmp_path / "truth.csv"])
+    for turns in ([replace(turn, label="wrong") for turn in truth], truth):
+        earmark.write_marks(turns, tmp_path / "truth.csv")
+        run_command(window, "speakers.reference")
+    assert [turn.label for turn in window.marks.marks(tier="Speakers (reference)")] == NAMES
+
+
+def test_the_command_keeps_the_names_given_in_the_window(window, speakers, truth):
+    run(window)
+    speakers.edits.rename("Speaker 2", "Rob")
+    window.marks.settle()
+    assert invoke("segment", truth[0].recording, "--no-detector", "-o", window.marks.path).exit_code == 0
+    found = labels_of(truth, earmark.read_marks(window.marks.path))
+    assert [label == "Rob" for label in found] == [name == "Reporter" for name in NAMES]

@@ -7,6 +7,7 @@ from earmark.cli import options
 from earmark.cli.report import say, terminal_job
 from earmark.cli.results import check_out, covered, deliver
 from earmark.model import EarmarkError, UsageError
+from earmark.model.paths import absolute
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
@@ -63,17 +64,21 @@ def command(
 ) -> None:
     """Find who speaks when, with or without examples of each voice."""
     from earmark.audio.files import find_sources
+    from earmark.storage.project import is_project
+    from earmark.workflows.segment.examples import named_in
     from earmark.workflows.segment.segment import segment
 
     with terminal_job() as job:
         if detector and no_detector:
             raise UsageError("Give --detector or --no-detector, not both.")
         check_out(out, format, examples)
+        sources = find_sources(paths, track=track, channel=channel)
+        # Without them, the run would take the names off all the turns that are not yet reviewed.
+        named = named_in(absolute(out), sources) if out and not examples and is_project(out) else []
         skipped: list[EarmarkError] = []
-
         marks = segment(
             paths,
-            examples=examples,
+            examples=examples or named or None,
             voices=voices or (),
             speakers=speakers,
             method=method,
@@ -97,6 +102,6 @@ def command(
             say(f"Found {counted(len(marks), 'turn')} by {who} ({how}).")
         else:
             say("No speech.")
-        sources = covered(find_sources(paths, track=track, channel=channel), marks, skipped)
+        sources = covered(sources, marks, skipped)
         if marks or out:
             deliver(marks, out, format, sources=sources, tier=SPEAKERS_TIER, inputs=[examples])

@@ -52,7 +52,7 @@ def segment_adapted(
     evidence = gather_evidence(mel, listener, windows, job.part(0, 0.6))
     background = Background.fit(mfcc)
     named = Named.sort(lessons, evidence, mfcc, background, printer, job.part(0.6, 0.6))
-    given = Given(painted(lessons.examples, named.voices, count), len(named.voices), lessons.speakers or 1)
+    given = Given(named.known, len(named.voices), (lessons.speakers or 1) + named.second_voices)
 
     sound_models = [sound_model(frames) for frames in named.sounds.values()]
     sound, ratios = find_sounds(mfcc, evidence.speech, background, sound_models)
@@ -81,7 +81,7 @@ def segment_adapted(
     known = given.known
     if lessons.speakers:
         fixed = sum(name in lessons.examples for name in named.voices)
-        labels = with_count(evidence, labels, wanted=lessons.speakers, examples=fixed)
+        labels = with_count(evidence, labels, wanted=given.wanted, examples=fixed)
         known = anchored(known, labels)
 
     pool = max(5, count // _CURVE_POINTS)
@@ -95,7 +95,10 @@ def segment_adapted(
     labels = decoding.first
 
     names = named.speakers(lessons, evidence, labels, job.part(1, 1))
-    curves = {names[number]: curve for number, curve in decoding.curves.items() if number in names}
+    curves: dict[str, np.ndarray] = {}
+    for number in sorted(decoding.curves.keys() & names.keys()):
+        curve = decoding.curves[number]
+        curves[names[number]] = np.fmax(curves.get(names[number], curve), curve)
     first, margins, models = labels.copy(), decoding.margins, dict(decoding.mixtures)
     for number, name in enumerate(named.sounds):
         label, steps = 1 + max([*names, *models], default=0), sound == number

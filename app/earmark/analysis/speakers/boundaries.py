@@ -70,12 +70,15 @@ def make_turns(labelling: Labelling, names: Mapping[int, str], sound: Frames) ->
     edges = [
         _placed(first, sound, labels, steps, stops - starts, way) for steps, way in ((starts, 1), (stops, -1))
     ]
-    turns: list[Turn] = []
+    placed = []
     for (label, start, stop), *frames in zip(found, *edges, strict=True):
         own = labelling.margins[start:stop][first[start:stop] == label]
         own = own[~np.isnan(own)]
         certainty = confidence(own, len(own) / GRID.per_second) if len(own) else 0.5
-        turn = Turn(MFCC_GRID.span(*frames), names[label], certainty)
+        placed.append(Turn(MFCC_GRID.span(*frames), names[label], certainty))
+    turns: list[Turn] = []
+    # Several labels may share a name.
+    for turn in sorted(placed, key=lambda turn: (turn.name, turn.span)):
         if turns and turns[-1].name == turn.name and turns[-1].span.end >= turn.span.start:
             turn = _joined(turns.pop(), turn)
         turns.append(turn)

@@ -21,6 +21,8 @@ Stretches = Mapping[str, Sequence[Span]]
 
 # An example with less speech than this is of some other sound.
 _VOICED_SHARE = 0.15
+# Stretches of one name that are less alike than this are two voices, if they have so many steps.
+_ONE_VOICE, _OWN_VOICE_STEPS = 0.7, 50
 _SAME_VOICE_ELSEWHERE, _SAME_PRINT_ELSEWHERE = 0.81, 0.79
 
 
@@ -51,14 +53,32 @@ def _voice(hearing: Hearing, spoken: np.ndarray, printer: Printer | None, job: J
     return print_voice(printer, spoken, job) if printer else direction(hearing.voice, np.flatnonzero(spoken))
 
 
+def _by_voice(spans: Sequence[Span], evidence: Evidence) -> list[list[Span]]:
+    """One name may have unlike voices, as in the studio and on the telephone. Their mean fits neither."""
+    voices: list[list[Span]] = []
+    directions: list[np.ndarray] = []
+    for span in sorted(spans, key=lambda span: -span.length):
+        steps = (frames := GRID.frames(span)).start + np.flatnonzero(evidence.alone[frames])
+        own = direction(evidence.hearing.voice, steps)
+        likeness = [float(own @ other) for other in directions]
+        if not voices or (len(steps) >= _OWN_VOICE_STEPS and max(likeness) < _ONE_VOICE):
+            voices.append([span])
+            directions.append(own)
+        else:
+            voices[int(np.argmax(likeness))].append(span)
+    return voices
+
+
 @dataclass(frozen=True)
 class Named:
     """The lessons' names: this recording's `voices`, other `sounds` with frames, and `kept` voices.
 
-    Those are voiceprints if there is a `printer`, and else directions.
+    Those are voiceprints if there is a `printer`, and else directions. A name comes once for each of its
+    voices, and `known` has, by step, the place of the one whose example it is.
     """
 
     voices: list[str]
+    known: np.ndarray
     sounds: dict[str, np.ndarray]
     kept: dict[str, np.ndarray]
     printer: Printer | None
@@ -73,7 +93,8 @@ class Named:
         printer: Printer | None,
         job: Job,
     ) -> Self:
-        named, count = cls([], {}, {}, printer), len(evidence.speech)
+        count = len(evidence.speech)
+        named = cls([], np.full(count, NOBODY, np.int32), {}, {}, printer)
         names = list(dict.fromkeys([*lessons.examples, *lessons.earlier]))
         given, earlier = (
             painted(stretches, names, count) for stretches in (lessons.examples, lessons.earlier)
@@ -82,7 +103,11 @@ class Named:
             steps = np.flatnonzero((given == number) | (earlier == number))
             if len(steps) and evidence.speech[steps].mean() < _VOICED_SHARE:
                 named.sounds[name] = background.frames(mfcc, thinned(steps, 5000))
-            else:
+                continue
+            spans = lessons.examples.get(name, ())
+            for own in [spans] if lessons.earlier else _by_voice(spans, evidence):
+                for span in own:
+                    named.known[GRID.frames(span)] = len(named.voices)
                 named.voices.append(name)
         for name, samples in lessons.kept.items():
             if name not in names:
@@ -92,6 +117,10 @@ class Named:
                 else:
                     named.kept[name] = _voice(hearing, spoken, printer and printer.of_clip(samples), job)
         return named
+
+    @property
+    def second_voices(self) -> int:
+        return len(self.voices) - len(set(self.voices))
 
     def speakers(self, lessons: Lessons, evidence: Evidence, labels: np.ndarray, job: Job) -> dict[int, str]:
         """Each kept voice goes to the stranger most like it, if any is like enough. The rest are numbered."""

@@ -26,11 +26,12 @@ _FILTER = f"Label files ({_PATTERNS});;All files (*)"
 
 @dataclass(frozen=True)
 class _Read:
-    """`unplaced` counts the marks of each name that means no known recording."""
+    """`unplaced` counts the marks of each name that means no known recording. `tier` is the one asked for."""
 
     path: Path
     marks: Parcel
     unplaced: Counter[str]
+    tier: str
 
 
 def _read(path: Path, known: list[str], viewed: str, tier: str, job: Job) -> _Read:
@@ -44,7 +45,7 @@ def _read(path: Path, known: list[str], viewed: str, tier: str, job: Job) -> _Re
     if "" not in found and viewed:
         found[""] = viewed
     unplaced = Counter({name or path.stem: count for name, count in names.items() if name not in found})
-    return _Read(path, Parcel.pack(marks.reassigned({"": path.stem} | found, tier)), unplaced)
+    return _Read(path, Parcel.pack(marks.reassigned({"": path.stem} | found, tier)), unplaced, tier)
 
 
 def _cues(path: Path, _: Job) -> Parcel:
@@ -73,7 +74,7 @@ class Importer(QObject):
             self.open(path, tier)
 
     def open(self, path: Path, tier: str = "") -> None:
-        """With a `tier`, all the marks go there."""
+        """With a `tier`, all the marks go there, in place of those that their recordings have on it."""
         known = [entry.name for entry in self._store.recordings()]
         work = partial(_read, path, known, self._window.view.name, tier)
         self._window.jobs.start(f"import {path}", f"Reading {path.name}", work, on_done=self._place)
@@ -89,7 +90,7 @@ class Importer(QObject):
             self._store.about_to_close.connect(dialog.reject)
             dialog.open()
         else:
-            self._add(read.path, read.marks)
+            self._add(read.path, read.marks, read.tier)
 
     def _add_placed(self, read: _Read, places: dict[str, str]) -> None:
         names = read.marks.recordings
@@ -99,10 +100,10 @@ class Importer(QObject):
             if name in places or name not in read.unplaced
         }
         marks = replace(read.marks, recordings=kept).where(np.isin(read.marks.rows.recording, list(kept)))
-        self._add(read.path, marks)
+        self._add(read.path, marks, read.tier)
 
-    def _add(self, path: Path, marks: Parcel) -> None:
-        made = self._store.edit("Import Marks", partial(take_in, parcel=marks))
+    def _add(self, path: Path, marks: Parcel, tier: str = "") -> None:
+        made = self._store.edit("Import Marks", partial(take_in, parcel=marks, replacing=tier))
         if not made:
             return
         added, names = made[0].added, list(dict.fromkeys(marks.recordings.values()))

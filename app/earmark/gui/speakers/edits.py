@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint
 
 from earmark.gui.entry import FloatingEntry, complete_labels
 from earmark.gui.speakers.cast import Cast
-from earmark.model import SECOND, Annotation, EarmarkError, Job, Status
+from earmark.model import Annotation, EarmarkError, Job, Status
 from earmark.model.annotation import unrejected
-from earmark.model.speakers import KEPT, is_named, stranger_names
+from earmark.model.speakers import KEPT, SHORTEST_EXAMPLE, is_named, stranger_names
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
@@ -26,12 +26,12 @@ class Edits:
         view = self._window.view
         if not (span := view.selection):
             return
-        if span.length < SECOND:
+        if span.length < SHORTEST_EXAMPLE:
             raise EarmarkError("That is too short to learn a voice from. Select 10 s of it, if you can.")
         recording = view.name
 
         def add(name: str) -> None:
-            example = Annotation(recording, span, name, SPEAKERS_TIER, status=Status.ACCEPTED)
+            example = Annotation(recording, span, self._spelt(name), SPEAKERS_TIER, status=Status.ACCEPTED)
             with self._store.step("Add Example"):
                 if not (name and self._store.add([example])):
                     return
@@ -60,7 +60,7 @@ class Edits:
 
     def rename(self, old: str, new: str) -> None:
         """To take another speaker's name is to merge with them."""
-        if new and new != old:
+        if (new := self._spelt(new, besides=old)) and new != old:
             merges = new in self._cast.names()
             self._give(self._all_of(old), new, "Merge Speakers" if merges else "Rename Speaker")
 
@@ -124,6 +124,11 @@ class Edits:
         if turn := self._store.mark(ids[place]):
             self._store.reveal(turn, play=True)
         self._window.messages.info(f"Turn {place + 1:,} of {len(ids):,}, from the least certain.")
+
+    def _spelt(self, name: str, besides: str = "") -> str:
+        """As the speaker who has it already, in whichever letter case."""
+        alike = (other for other in self._cast.names() if other.casefold() == name.casefold())
+        return next((other for other in alike if other != besides), name)
 
     def _all_of(self, name: str) -> list[Annotation]:
         return self._store.marks(self._store.viewed, SPEAKERS_TIER, label=name, shown=False)

@@ -69,7 +69,7 @@ class Speakers(QObject):
 
     def find_voices(self) -> None:
         kept = self._window.marks.kept(KEPT)
-        self.runs.find_everywhere({name: kept[name] for name in self.voices if name in kept} or kept)
+        self.runs.find_everywhere([name for name in self.voices if name in kept] or list(kept))
 
     def forget_voices(self) -> None:
         with self._window.marks.step("Forget Voice"):

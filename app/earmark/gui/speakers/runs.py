@@ -1,8 +1,9 @@
 """Starts segmentations from what is marked, and proposes their turns."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,9 @@ from PySide6.QtCore import QObject, QSettings, Signal
 
 from earmark.gui.speakers.cast import Cast
 from earmark.gui.speakers.consent import Consent, as_wish
-from earmark.model import Annotation, EarmarkError, Job, Source
-from earmark.model.annotation import unrejected
+from earmark.model import Annotation, EarmarkError, Jingle, Job, Source
 from earmark.model.recognition import DIMENSIONS, FEATURES
-from earmark.model.speakers import KEPT, METHODS, is_named, is_unknown
+from earmark.model.speakers import KEPT, METHODS, is_named, teaching
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
 
@@ -63,29 +63,31 @@ class Runs(QObject):
     def find(self) -> None:
         """Afresh, with the user's marks as examples. If these name nobody, they are corrections."""
         decided = self._cast.turns(decided=True)
-        corrections = decided and not any(is_named(turn.label) for turn in decided)
+        corrections = decided and not any(is_named(turn.label) for turn in teaching(decided))
         self._run_one(again=bool(corrections and self._cast.turns(decided=False)))
 
     def again(self) -> None:
         self._run_one(again=True)
 
-    def find_everywhere(self, voices: Mapping[str, bytes] | None = None) -> None:
-        """In each of the project's recordings, with its own examples and these kept voices."""
-        store, run = self._store, object()
-        settings = Settings() if voices else replace(self.settings)
-        examples = _teaching(store.marks(tier=SPEAKERS_TIER, decided=True))
+    def find_everywhere(self, voices: Sequence[str] = ()) -> None:
+        """In each of the project's recordings. It reports on these kept `voices`, if any are given.
+
+        All known voices are looked for, or the run would take the others' names off their turns.
+        """
+        store, run, kept = self._store, object(), self._store.kept(KEPT)
+        # The number of speakers was given for the open recording.
+        settings = Settings() if voices else replace(self.settings, speakers=None)
+        examples = teaching(store.marks(tier=SPEAKERS_TIER, decided=True))
         # Where the user has named these voices already, a fresh run could only undo their work on the rest.
         named = {(mark.recording, mark.label) for mark in examples}
         settled = {path for path, _ in named if voices and all((path, name) in named for name in voices)}
-        sources = [entry.source for entry in store.recordings() if str(entry.source.path) not in settled]
+        everywhere = [entry.source for entry in store.recordings()]
+        sources = [source for source in everywhere if str(source.path) not in settled]
 
         def work(plan: Callable[..., "Plan"], job: Job) -> list[tuple[str, list[Annotation]]]:
             from earmark.workflows.batch.each import each_source
-            from earmark.workflows.segment.examples import voices_to_carry
-            from earmark.workflows.segment.voices import unpack_voice
 
-            clips = [unpack_voice(name, data) for name, data in (voices or {}).items()]
-            clips = clips or voices_to_carry(examples, sources, job.part(0, 0))
+            clips = _voices(kept, examples, everywhere, job)
             return each_source(sources, partial(_turns_of, plan(examples=examples, voices=clips)), job=job)
 
         def take(found: tuple[str, list[Annotation]]) -> None:
@@ -131,17 +133,24 @@ class Runs(QObject):
             return
         settings, decided = replace(self.settings), self._cast.turns(decided=True)
         earlier = self._cast.turns(decided=False) if again and settings.method != "hmm" else []
-        examples = decided if earlier else _teaching(decided)
+        examples = decided if earlier else teaching(decided)
         if settings.method == "hmm" and not examples:
             raise EarmarkError(
                 "The published method needs examples. Select a stretch of each voice, and name it."
             )
+        # The names that were found here from elsewhere outlive the run too.
+        found = set() if earlier else set(filter(is_named, self._cast.names())) - {m.label for m in examples}
+        kept = {name: voice for name, voice in self._store.kept(KEPT).items() if name in found}
+        named = teaching(self._store.marks(tier=SPEAKERS_TIER, decided=True)) if found else []
+        elsewhere = [mark for mark in named if mark.label in found]
+        everywhere = [entry.source for entry in self._store.recordings()] if elsewhere else []
 
         def work(plan: Callable[..., "Plan"], job: Job) -> "Result":
             from earmark.workflows.recordings import open_recording
 
             recording = open_recording(source, job.without_partials())
-            return plan(examples=examples, earlier=earlier).run(recording, job)
+            voices = _voices(kept, elsewhere, everywhere, job)
+            return plan(examples=examples, voices=voices, earlier=earlier).run(recording, job)
 
         def done(result: "Result") -> None:
             what = "Segment Again" if again else "Find Speakers"
@@ -199,8 +208,15 @@ class Runs(QObject):
         self._window.jobs.start(JOB, "Finding speakers", consented, on_done=ended, on_partial=take)
 
 
-def _teaching(marks: list[Annotation]) -> list[Annotation]:
-    return [mark for mark in unrejected(marks) if mark.label and not is_unknown(mark.label)]
+def _voices(
+    kept: Mapping[str, bytes], examples: Sequence[Annotation], sources: Sequence[Source], job: Job
+) -> list[Jingle]:
+    """Those that are kept, and those that are named in other recordings."""
+    from earmark.workflows.segment.examples import voices_to_carry
+    from earmark.workflows.segment.voices import unpack_voice
+
+    others = [mark for mark in examples if mark.label not in kept]
+    return [*starmap(unpack_voice, kept.items()), *voices_to_carry(others, sources, job.part(0, 0))]
 
 
 def _turns_of(plan: "Plan", source: Source, job: Job) -> tuple[str, list[Annotation]]:

@@ -11,7 +11,7 @@ from earmark.audio.recording import Recording
 from earmark.model import SECOND, Annotation, EarmarkError, Jingle, Job, LimitError, Source, Span
 from earmark.model.annotation import by_recording, unrejected
 from earmark.model.paths import absolute
-from earmark.model.speakers import MOST_SPEAKERS, is_named, is_unknown
+from earmark.model.speakers import MOST_SPEAKERS, SHORTEST_EXAMPLE, examples_among, is_named, teaching
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import quoted
 from earmark.storage.project import Filter, Project, is_project
@@ -19,7 +19,7 @@ from earmark.workflows.exchange.choosing import Marks
 from earmark.workflows.exchange.matching import locate_or_only, reassigned
 from earmark.workflows.exchange.reading import read_marks
 from earmark.workflows.recordings import open_recording
-from earmark.workflows.segment.voices import SHORTEST, cut_voice
+from earmark.workflows.segment.voices import cut_voice
 
 
 def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[Annotation]:
@@ -36,11 +36,9 @@ def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[
     else:
         path, marks, where = Path.cwd() / "examples", list(examples), "among the examples"
     marks = unrejected(marks)
-    marks = [mark for mark in marks if mark.tier.casefold() == SPEAKERS_TIER.casefold()] or marks
-    # Names that differ only in letter case are one speaker's.
-    spellings = {mark.label.strip().casefold(): mark.label.strip() for mark in reversed(marks)}
-    marks = [replace(mark, label=spellings[mark.label.strip().casefold()]) for mark in marks]
-    marks = [mark for mark in marks if mark.label and mark.span.length and not is_unknown(mark.label)]
+    marks = examples_among(
+        [mark for mark in marks if mark.tier.casefold() == SPEAKERS_TIER.casefold()] or marks
+    )
     if not marks:
         raise EarmarkError(f"There are no named stretches {where}.")
     if (count := len({mark.label for mark in marks})) > MOST_SPEAKERS:
@@ -60,6 +58,12 @@ def read_examples(examples: Marks, sources: Sequence[Source], job: Job) -> list[
             raise EarmarkError(f"{problem} Put it beside them, or name it among the recordings.")
         job.on_notice(f"{problem} They are left out.")
     return reassigned([mark for mark in marks if mark.recording in found], found)
+
+
+def named_in(project: Path, sources: Sequence[Source]) -> list[Annotation]:
+    """The turns of these recordings to which the project's user has given a real name."""
+    paths = {str(source.path) for source in sources}
+    return [mark for mark in teaching(_decided(project)) if mark.recording in paths and is_named(mark.label)]
 
 
 def _decided(path: Path) -> list[Annotation]:
@@ -90,12 +94,12 @@ def usable(marks: Sequence[Annotation], recording: Recording, job: Job) -> dict[
     """As `exclusive`, without the labels that have too little left. If all have, that is an error."""
     stretches, problems = exclusive(marks, recording.span), []
     for name, spans in list(stretches.items()):
-        if (length := sum(span.length for span in spans)) < SHORTEST:
+        if (length := sum(span.length for span in spans)) < SHORTEST_EXAMPLE:
             del stretches[name]
             own = [mark.span for mark in marks if mark.label == name]
             cause = "is too short"
-            if sum(span.length for span in own) >= SHORTEST:
-                inside = sum(span.overlap(recording.span) for span in own) >= SHORTEST
+            if sum(span.length for span in own) >= SHORTEST_EXAMPLE:
+                inside = sum(span.overlap(recording.span) for span in own) >= SHORTEST_EXAMPLE
                 cause = (
                     "overlaps another example" if inside else f"lies past the end of {recording.path.name}"
                 )
@@ -117,9 +121,16 @@ def voices_to_carry(examples: Sequence[Annotation], sources: Sequence[Source], j
     for path, marks in by_recording(examples).items():
         # "Speaker 1" of one recording is not that of the next.
         if known.keys() - {path} and any(is_named(mark.label) and mark.label not in clips for mark in marks):
-            recording = open_recording(known.get(path, Source(Path(path))), job.without_partials())
             quiet = replace(job, on_notice=lambda _: None) if path in known else job
-            for name, spans in usable(marks, recording, quiet).items():
-                if is_named(name) and name not in clips:
-                    clips[name] = cut_voice(recording, spans, name)
+            try:
+                recording = open_recording(known.get(path, Source(Path(path))), job.without_partials())
+                for name, spans in usable(marks, recording, quiet).items():
+                    if is_named(name) and name not in clips:
+                        clips[name] = cut_voice(recording, spans, name)
+            except EarmarkError as error:
+                if path not in known and len(marks) == len(examples):
+                    raise
+                job.on_notice(
+                    f"The voices named in {Path(path).name} cannot be looked for elsewhere. {error}"
+                )
     return list(clips.values())

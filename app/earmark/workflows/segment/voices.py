@@ -17,12 +17,11 @@ from earmark.audio.recording import Recording
 from earmark.audio.resampling import resample
 from earmark.model import SECOND, EarmarkError, Jingle, Job, LimitError, Source, Span
 from earmark.model.paths import absolute
-from earmark.model.speakers import KEPT, MOST_SPEAKERS
+from earmark.model.speakers import KEPT, MOST_SPEAKERS, SHORTEST_EXAMPLE
 from earmark.model.wording import quoted
 from earmark.storage.project import Project, is_project
 from earmark.workflows.search.queries import Queries, gather
 
-SHORTEST = SECOND
 # More of a voice than this adds time and no accuracy.
 LONGEST = 120 * SECOND
 
@@ -39,7 +38,7 @@ def cut_voice(recording: Recording, spans: Sequence[Span], name: str) -> Jingle:
 
 
 def _long_enough(name: str, parts: Sequence[np.ndarray]) -> Jingle:
-    if sum(map(len, parts)) + len(parts) < SHORTEST / SECOND * RATE:
+    if sum(map(len, parts)) + len(parts) < SHORTEST_EXAMPLE / SECOND * RATE:
         raise EarmarkError(f"There is too little of {quoted(name)}: 1 s is the least, and 10 s is good.")
     return Jingle(name, np.concatenate(parts)[: LONGEST // SECOND * RATE], RATE)
 
