@@ -125,6 +125,25 @@ def test_times_after_damaged_packets_stay_right(tmp_path, name, codec, filler):
     np.testing.assert_allclose(recording.read(late), recording.read(recording.span)[first:stop], atol=0.02)
 
 
+@pytest.mark.parametrize("filler", [bytes, np.random.default_rng(0).bytes])
+def test_bytes_lost_from_bare_aac_keep_their_time(tmp_path, filler):
+    path = encode(tmp_path / "a.aac", SOUND, 48_000, "aac")
+    data, expected = bytearray(path.read_bytes()), jingle_time(path)
+    start, count = len(data) // 3, len(data) // 10
+    data[start : start + count] = filler(count)
+    path.write_bytes(data)
+    assert jingle_time(path) == pytest.approx(expected, abs=0.1)
+    recording = open_recording(path)
+    first, stop = (late := Span.from_seconds(14, 17)).samples(48_000)
+    np.testing.assert_allclose(recording.read(late), recording.read(recording.span)[first:stop], atol=0.02)
+
+
+def test_a_tag_between_bare_aac_frames_takes_no_time(tmp_path):
+    path = encode(tmp_path / "a.aac", SOUND, 48_000, "aac")
+    path.write_bytes(2 * (b"ID3\4\0\0\0\0\x20\0" + bytes(4096) + path.read_bytes()))
+    assert not open_recording(path).gaps
+
+
 def test_samples_that_are_not_numbers_become_silence(tmp_path):
     sound = SOUND.copy()
     sound[[5, 5000, 50_000]] = np.nan, np.inf, 1e30

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import av
-from av.container import InputContainer
+from av.container import Flags, InputContainer
 
 from earmark.audio.riff import Repair, size_repair
 from earmark.model import SECOND, AudioError, Job, LimitError, Source
@@ -108,6 +108,13 @@ class Media:
         if self._view.failure:
             raise unreadable(self.path, self._view.failure)
 
+    def peek(self, offset: int, count: int) -> bytes:
+        position = self._view.tell()
+        self._view.seek(offset)
+        data = self._view.read(count)
+        self._view.seek(position)
+        return data
+
     @property
     def fraction_read(self) -> float:
         return min(1.0, self._view.tell() / self.size)
@@ -190,6 +197,11 @@ def open_media(path: Path, job: Job | None = None, *, size: int | None = None) -
             view.seek(0)
             container = av.open(view, "r", container_options=options, **_ANY_TAGS)
             stack.enter_context(container)
+            if container.format.name == "aac":
+                # Its demuxer finds the frames itself and passes over damage, which the parser would hide by
+                # numbering the bytes anew. The seek drops what was parsed while opening.
+                container.flags |= Flags.no_parse.value
+                container.seek(0, unsupported_byte_offset=True)
         except av.FFmpegError as error:
             job.check()
             if view.failure:

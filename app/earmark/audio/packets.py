@@ -77,7 +77,7 @@ def place(media: Media, stream_index: int) -> Iterator[Placed]:
     """Every packet that holds sound, from the file's start, with the time that is missing before it."""
     decoded = decode(demux(media, stream_index))
     if media.container.format.name in BARE_FORMATS:
-        return _place_by_bytes(decoded)
+        return _place_by_bytes(decoded, media)
     origin = None
     if len(media.container.streams) > 1 and media.container.start_time is not None:
         origin = media.container.start_time / av.time_base
@@ -121,13 +121,17 @@ def _place_by_clock(decoded: Iterator[Decoded], origin: float | None, tolerance:
         yield gap, item
 
 
-def _place_by_bytes(decoded: Iterator[Decoded]) -> Iterator[Placed]:
-    """Bytes that do not decode stand for as much time as good bytes have so far."""
+def _place_by_bytes(decoded: Iterator[Decoded], media: Media) -> Iterator[Placed]:
+    """Bytes that do not decode, or are passed over, stand for as much time as good bytes have so far."""
     good_bytes = lost_bytes = strays = rate = last_size = 0
-    good_seconds = 0.0
+    good_seconds, end, passes_over = 0.0, 0, media.container.format.name == "aac"
     for item in decoded:
         _, packet, frames = item
         size = packet.size
+        if passes_over and (start := packet.pos) is not None:
+            if start > end and not media.peek(end, 8).startswith(_TAGS):
+                lost_bytes += start - end
+            end = start + size
         if not frames:
             # The parser joins a tag to the frame after it, so that one frame is all that is lost.
             lost_bytes += last_size if bytes(packet).startswith(_TAGS) else size

@@ -19,7 +19,7 @@ from earmark.workflows.cache import keep_within_cap
 from earmark.workflows.indexing import build_index
 
 # Raise it whenever the timeline or the index's own layout changes.
-_LAYOUT_VERSION = 2
+_LAYOUT_VERSION = 3
 # The seek table names packets, and another FFmpeg may cut a file into other ones.
 _VERSIONS = f"{_LAYOUT_VERSION}-{indexed.VERSION}-{'.'.join(map(str, av.library_versions['libavformat']))}"
 
