@@ -4,7 +4,7 @@ from earmark.cli import options
 from earmark.cli.report import say, terminal_job
 from earmark.cli.results import check_out, covered, deliver, print_table
 from earmark.model import EarmarkError
-from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
+from earmark.model.tiers import REPEATS_TIER
 from earmark.model.timecode import format_time
 from earmark.model.wording import counted
 from earmark.workflows.discovery.families import Family, families
@@ -21,13 +21,14 @@ def command(
     from earmark.audio.files import find_sources
     from earmark.storage.project import is_project
     from earmark.workflows.discovery.discover import discover_sources
-    from earmark.workflows.project import read_project
+    from earmark.workflows.project import known_families
 
     with terminal_job() as job:
         check_out(out, format)
-        held = read_project(out) if out and out.is_file() and is_project(out) else []
-        known = [mark for mark in held if mark.tier in (REPEATS_TIER, JINGLES_TIER)]
         sources = find_sources(paths, track=track, channel=channel)
+        known = (
+            known_families(out, sources, job.part(0, 0)) if out and out.is_file() and is_project(out) else []
+        )
         skipped: list[EarmarkError] = []
         marks = discover_sources(sources, known=known, job=job.noting_skips(skipped))
         found = families(marks)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from earmark.model import Annotation, Job, Source, Span, Status
 from earmark.model.paths import PathLike, absolute
-from earmark.model.tiers import JINGLES_TIER
+from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
 from earmark.storage.project import Filter, Project
 from earmark.storage.project.draft import Draft
@@ -14,6 +15,8 @@ from earmark.storage.project.edits import rerun
 from earmark.storage.project.edits.imports import take_in
 from earmark.storage.project.parcel import Parcel
 from earmark.storage.sheet import Sheet, in_bulk
+from earmark.workflows.discovery.families import IN_MUSIC
+from earmark.workflows.discovery.keeping import Floors, known_marks, take_families
 from earmark.workflows.whereabouts import Condition, condition, identify, is_glance, known_otherwise
 
 
@@ -23,10 +26,19 @@ def read_project(path: PathLike) -> list[Annotation]:
         return project.contents.find(Filter(floors=project.floors))
 
 
+def known_families(path: PathLike, sources: Iterable[Source], job: Job) -> list[Annotation]:
+    """The marks whose names must hold in a discovery, under the paths that its results will have."""
+    scanned = {str(absolute(source.path)) for source in sources}
+    with Project(absolute(path)) as project:
+        moved = known_otherwise(project.contents.recordings.values(), scanned, job)
+        known = known_marks(project.contents, project.floors, scanned | moved.keys())
+    return [replace(mark, recording=moved.get(mark.recording, mark.recording)) for mark in known]
+
+
 def add_marks(marks: Iterable[Annotation], path: PathLike, *, job: Job | None = None) -> int:
     """Add to a project, creating it if need be, the marks and decisions that it lacks. Returns how many."""
     job, parcel = job or Job(), Parcel.pack(marks)
-    with _editing(path, parcel.recordings.values(), job) as draft:
+    with _editing(path, parcel.recordings.values(), job) as (draft, _):
         return _import(draft, parcel, job)
 
 
@@ -54,19 +66,26 @@ def add_results(
     recordings and in `sources`, and give way to decisions and edits. A search replaces only the hits of its
     own `labels`, by default those that it found. Any other mark is added unless it is there already.
     `tier` is the run's, in case it has no results. A run `within` a span leaves the proposals outside it.
+    A run on the Repeats tier is a discovery, whose named and dismissed families stay so.
     """
     job, marks, sources = job or Job(), Sheet.of(marks), list(sources)
     fields = zip(marks.origin, marks.status, marks.comment, strict=True)
-    is_result = [origin and status == Status.PROPOSED and not comment for origin, status, comment in fields]
+    is_result = [
+        origin and status == Status.PROPOSED and comment in ("", IN_MUSIC)
+        for origin, status, comment in fields
+    ]
     results, scanned = marks.where(is_result), [str(absolute(source.path)) for source in sources]
     runs = results.rows_by("tier")
     if tier or labels is not None:
         runs.setdefault(tier or JINGLES_TIER, [])
-    with _editing(path, [*scanned, *marks.recording], job) as draft:
+    with _editing(path, [*scanned, *marks.recording], job) as (draft, floors):
         _tell_of_other_tracks(draft, sources, job)
         recording_edits.add_recordings(draft, sources)
         taken = _import(draft, Parcel.pack(marks.where(not each for each in is_result)), job)
         for name, rows in runs.items():
+            if name == tier == REPEATS_TIER and labels is None and within is None:
+                taken += take_families(draft, floors, results.take(rows), scanned).proposed
+                continue
             searched = list(labels or ()) if name == JINGLES_TIER else None
             taken += rerun.propose(
                 draft, results.take(rows), tier=name, recordings=scanned, labels=searched, within=within
@@ -84,13 +103,13 @@ def _tell_of_other_tracks(draft: Draft, sources: Iterable[Source], job: Job) -> 
 
 
 @contextmanager
-def _editing(path: PathLike, recordings: Iterable[str], job: Job) -> Iterator[Draft]:
+def _editing(path: PathLike, recordings: Iterable[str], job: Job) -> Iterator[tuple[Draft, Floors]]:
     """Those of the `recordings` that the project knows by another path are relinked first."""
     with Project(absolute(path), create=True) as project:
         moved = known_otherwise(project.contents.recordings.values(), recordings, job.part(1, 1))
         with project.edit(None) as draft:
             recording_edits.relink(draft, moved)
-            yield draft
+            yield draft, project.floors
         # Apart from the edit, as reading many files would keep a window on the project waiting.
         unread = {
             row.path: identify(row.path)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from earmark.gui.project.files import ProjectFiles
 from earmark.gui.repeats.catalogue import Key
 from earmark.model import Span, Status, Tier, ticks
 from tests.gui.gestures import (
@@ -16,7 +17,7 @@ from tests.gui.gestures import (
     settle,
     wait_until,
 )
-from tests.support import programme, tune, write
+from tests.support import invoke, programme, tune, write
 
 SCHEDULES = {"a.wav": [(2, 1), (8, 2), (15, 1)], "b.wav": [(4, 2), (11, 1)]}
 
@@ -104,6 +105,26 @@ def test_discovering_again_keeps_names_and_dismissals_and_adds_new_airings(windo
     assert listed(panel) == ["News, 1.5 s, 4 airings in 3 recordings"]
 
 
+def test_the_command_keeps_names_and_dismissals_too(window, panel, folder, tmp_path):
+    name_family(window, panel, 0, "News")
+    panel.list.set_current_row(1)
+    press(window, "Delete")
+    window.findChild(ProjectFiles).save_as(project := tmp_path / "p.earmark")
+    settle(window)
+    new = write(tmp_path / "c.wav", programme(12, [(2, tune(2)), (7, tune(1))], seed=5))
+    assert invoke("discover", folder, new, "-o", project).exit_code == 0
+    window.marks.settle()
+    window.marks.sync()
+    assert starts(window, "Jingles", label="News") == [2, 15, 11, 7]
+    assert starts(window, "Repeats", rejected=False) == []
+
+
+def test_a_deleted_airing_stays_away_when_its_family_is_named(window, panel):
+    window.marks.remove([window.marks.marks(label="Repeat 1")[1].id])
+    name_family(window, panel, 0, "News")
+    assert starts(window, "Jingles") == [2, 11]
+
+
 def test_a_family_whose_original_is_away_is_named_all_the_same(window, tmp_path):
     path = write(tmp_path / "a.wav", programme(16, [(2, tune(1)), (11, tune(1))]))
     open_file(window, path)
@@ -158,6 +179,16 @@ def test_cutting_marks_chapters_and_cutting_anew_replaces_them(window, panel):
     panel.list.set_current_row(1)
     run_command(window, "repeats.cut")
     assert starts(window, "Chapters") == [0, 9.5, 0, 5.5]
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+def test_cutting_anew_clears_a_recording_whose_airings_are_all_rejected(window, panel, folder, renamed):
+    run_command(window, "repeats.cut")
+    window.marks.set_status([window.marks.marks(label="Repeat 1")[2].id], Status.REJECTED)
+    if renamed:
+        name_family(window, panel, 0, "News")
+    run_command(window, "repeats.cut")
+    assert starts(window, "Chapters") == [0, 3.5, 16.5]
 
 
 def test_cutting_anew_goes_around_a_chapter_that_has_been_named(window, panel, folder):

@@ -10,8 +10,11 @@ from earmark.gui.playback.pieces import Excerpt
 from earmark.gui.repeats.catalogue import Catalogue, Key
 from earmark.gui.search.airings import add_airings
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
+from earmark.model.annotation import by_recording, unrejected
 from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
+from earmark.storage.project.edits.kept import carry_dismissed
+from earmark.workflows.discovery.keeping import known_marks, take_families, undismissed
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -110,45 +113,28 @@ class Discovery(QObject):
         key = self._catalogue.chosen
         assert key
         work = partial(_cut, self._catalogue.marks(key), self._sources())
-        self._window.jobs.start("repeats.cut", f"Cutting at “{key.label}”", work, on_done=self._take_parts)
+        take = partial(self._take_parts, key)
+        self._window.jobs.start("repeats.cut", f"Cutting at “{key.label}”", work, on_done=take)
 
     def _sources(self) -> dict[str, Source]:
         return {entry.name: entry.source for entry in self._store.recordings()}
 
-    def _dismissed(self) -> set[str]:
-        listed = {entry.key.label for entry in self._catalogue.entries}
-        return set(self._store.labels(tier=REPEATS_TIER)) - listed
-
     def _discover(self, sources: dict[str, Source]) -> None:
-        # A dismissed family is known by its marks too, so that it does not come back under another name.
-        dismissed = self._dismissed()
-        decided = [
-            replace(mark, status=Status.PROPOSED) if mark.label in dismissed else mark
-            for mark in self._store.marks(tier=REPEATS_TIER, decided=True)
-        ]
-        elsewhere = [
-            mark
-            for mark in self._store.marks(tier=REPEATS_TIER, decided=False)
-            if mark.recording not in sources
-        ]
-        work = partial(
-            _discover, [*sources.values()], [*self._store.marks(tier=JINGLES_TIER), *decided, *elsewhere]
-        )
+        known = known_marks(self._store.contents, self._store.project.floors, sources)
+        work = partial(_discover, [*sources.values()], known)
         self.panel_wanted.emit()
         self._window.jobs.start(
             JOB, "Discovering repeats", work, on_done=partial(self._take_families, [*sources])
         )
 
     def _take_families(self, scanned: list[str], marks: list[Annotation]) -> None:
-        store, names = self._store, set(self._store.labels(tier=JINGLES_TIER))
-        dismissed = self._dismissed()
-        marks = [mark for mark in marks if store.recording(mark.recording) and mark.label not in dismissed]
-        with store.step("Discover"):
-            new = [mark for mark in marks if mark.label not in names]
-            if not store.propose(new, tier=REPEATS_TIER, recordings=filter(store.recording, scanned)):
-                return
-            for name in sorted(names & {mark.label for mark in marks}):
-                add_airings(store, name, [mark for mark in marks if mark.label == name])
+        store, floors = self._store, self._store.project.floors
+        marks = undismissed(
+            store.contents, floors, (mark for mark in marks if store.recording(mark.recording))
+        )
+        present = filter(store.recording, scanned)
+        if not store.take_results("Discover", lambda draft: take_families(draft, floors, marks, present)):
+            return
         self.found_nothing = not marks
         found = counted(len({mark.label for mark in marks}), "repeat")
         where = counted(len({mark.recording for mark in marks} or scanned), "recording")
@@ -178,25 +164,47 @@ class Discovery(QObject):
         with store.step("Name Family"):
             if not store.jingle(name) and not store.put_jingles([jingle]):
                 return
+            old = Key(marks[0].tier, marks[0].label)
+            store.edit("Name Family", lambda draft: carry_dismissed(draft, old, (JINGLES_TIER, name)))
             moved = [replace(mark, tier=JINGLES_TIER, label=name) for mark in marks]
             store.change([mark for mark in moved if mark.id in decided], "Name Family")
-            store.remove([mark.id for mark in marks if mark.id not in decided], remember=False)
             add_airings(store, name, [hit for hit in hits if store.recording(hit.recording)])
             add_airings(store, name, [mark for mark in moved if mark.id not in decided])
+            store.remove([mark.id for mark in marks if mark.id not in decided], remember=False)
         self._catalogue.choose(Key(JINGLES_TIER, name))
         waiting = store.count(tier=JINGLES_TIER, label=name, status=Status.PROPOSED)
         self._window.messages.info(
             f"“{name}” is in the jingle library, with {counted(waiting, 'airing')} to review."
         )
 
-    def _take_parts(self, parts: list[Annotation]) -> None:
+    def _no_longer_cut(self, key: Key) -> set[str]:
+        """The recordings that have this family's parts, perhaps under its former name, but no airing now."""
+        from earmark.workflows.discovery.cut import cut_origin
+
+        marks = self._catalogue.marks(key)
+        aired, others = (
+            by_recording(marks),
+            {cut_origin([entry.key.label]) for entry in self._catalogue.entries},
+        )
+        return {
+            part.recording
+            for part in self._store.marks(tier=CHAPTERS_TIER, decided=False)
+            if part.origin == cut_origin([key.label])
+            or (part.recording in aired and part.origin not in others)
+        } - {mark.recording for mark in unrejected(marks)}
+
+    def _take_parts(self, key: Key, parts: list[Annotation]) -> None:
         from earmark.gui.exchange import choose_export
 
         store = self._store
         parts = [part for part in parts if store.recording(part.recording)]
+        if not store.propose(
+            parts, tier=CHAPTERS_TIER, recordings=self._no_longer_cut(key), what="Cut at Jingle"
+        ):
+            return
         if not parts:
             self._window.messages.warn("There is nothing between this jingle's airings to mark.")
-        elif store.propose(parts, tier=CHAPTERS_TIER, recordings=[], what="Cut at Jingle"):
+        else:
             where = counted(len(cut := {part.recording for part in parts}), "recording")
             made = sum(store.count(name, CHAPTERS_TIER, rejected=False) for name in cut)
             text = f"Cut {where} into {counted(made, 'part')}, on the {CHAPTERS_TIER} tier."

@@ -1,23 +1,19 @@
 """Adds to a jingle's airings, where a search would replace them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from earmark.gui.store.marks import MarkStore
 from earmark.model import Annotation
 from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.storage.project.edits import marks as mark_edits
+from earmark.workflows.discovery import keeping
 from earmark.workflows.discovery.families import Airings
 
 
 def add_airings(store: MarkStore, name: str, airings: Sequence[Annotation], run: object = None) -> None:
-    """Propose those that the jingle lacks, and leave the hits that it has."""
-    held = Airings(store.marks(tier=JINGLES_TIER, label=name))
-    if new := [replace(mark, id=0) for mark in airings if not held.like(mark)]:
-        added = Airings(new)
-        earlier = store.marks(tier=JINGLES_TIER, label=name, decided=False, shown=False)
-        kept = [mark for mark in earlier if not added.like(mark)]
-        store.propose([*kept, *new], tier=JINGLES_TIER, recordings=[], labels=[name], run=run)
+    store.take_results(
+        "Find", lambda draft: keeping.add_airings(draft, store.project.floors, name, airings), run
+    )
 
 
 def retire_repeats(store: MarkStore, names: Sequence[str], run: object) -> None:

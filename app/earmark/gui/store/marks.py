@@ -1,6 +1,6 @@
 """The one object through which every panel reads and edits marks, tiers, jingles and recordings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypedDict, Unpack
 
@@ -165,13 +165,15 @@ class MarkStore(Collection):
         Consecutive calls with the same `run` are undone together. The same edit saves `jingles`.
         """
 
-        def make(draft: Draft) -> bool:
+        def make(draft: Draft) -> rerun.Outcome:
             kept_edits.put_jingles(draft, jingles)
-            outcome = rerun.propose(draft, marks, tier=tier, recordings=recordings, labels=labels, rule=rule)
-            return bool(outcome.deleted)
+            return rerun.propose(draft, marks, tier=tier, recordings=recordings, labels=labels, rule=rule)
 
+        return self.take_results(what, make, run)
+
+    def take_results(self, what: str, make: Callable[[Draft], rerun.Outcome], run: object = None) -> bool:
         made = self.edit(what, make, run, wait=False)
-        if made and made[0]:
+        if made and made[0].deleted:
             self.results_withheld.emit()
         return bool(made)
 

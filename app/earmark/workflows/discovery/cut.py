@@ -28,13 +28,17 @@ def cut_at(
     return [mark for marks in each_source(list(names), cut, job=job) for mark in marks]
 
 
+def cut_origin(labels: Iterable[str]) -> str:
+    return f"cut at {', '.join(sorted(set(labels)))}"
+
+
 def _parts(airings: list[Annotation], extent: Span) -> list[Annotation]:
     spans, start = [], extent.start
     for span in [*sorted(mark.span.crop(extent) for mark in airings), Span(extent.end, extent.end)]:
         if span.start - start >= _SHORTEST_PART:
             spans.append(Span(start, span.start))
         start = max(start, span.end)
-    origin = f"cut at {', '.join(sorted({mark.label for mark in airings}))}"
+    origin = cut_origin(mark.label for mark in airings)
     return [
         Annotation(airings[0].recording, span, f"Part {number}", CHAPTERS_TIER, origin=origin)
         for number, span in enumerate(spans, 1)

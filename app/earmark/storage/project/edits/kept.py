@@ -10,6 +10,7 @@ from earmark.storage.project.contents import Filter
 from earmark.storage.project.database import ProjectError
 from earmark.storage.project.draft import Draft
 from earmark.storage.project.edits.shared import check_new_name, check_unlocked
+from earmark.storage.project.edits.tiers import tier_id
 from earmark.storage.project.parcel import storable
 from earmark.storage.project.rows import JingleRow, KeptRow
 
@@ -34,9 +35,16 @@ def rename_jingle(draft: Draft, old: str, new: str) -> None:
     hits = contents.rows(contents.select(Filter(tier=JINGLES_TIER, label=old)))
     check_unlocked(draft, hits.tier)
     draft.put_marks(hits.having(label=new))
-    tier = contents.tier_ids.get(JINGLES_TIER)
-    dismissed = [row for row in contents.dismissed.values() if (row.tier, row.label) == (tier, old)]
-    draft.put("dismissed", [row._replace(label=new) for row in dismissed])
+    carry_dismissed(draft, (JINGLES_TIER, old), (JINGLES_TIER, new))
+
+
+def carry_dismissed(draft: Draft, old: tuple[str, str], new: tuple[str, str]) -> None:
+    """Results that were deleted under one tier and label stay away under another."""
+    place = draft.contents.tier_ids.get(old[0]), old[1]
+    rows = [row for row in draft.contents.dismissed.values() if (row.tier, row.label) == place]
+    draft.put(
+        "dismissed", [row._replace(tier=tier_id(draft, new[0]), label=storable(new[1])) for row in rows]
+    )
 
 
 def remove_jingles(draft: Draft, names: Iterable[str]) -> None:
