@@ -10,6 +10,7 @@ from earmark.gui.project.recovery import RecoveryDialog
 from earmark.gui.project.saving import SaveWatcher
 from earmark.model import Source, Span, ticks
 from earmark.model.timecode import TimeFormat
+from earmark.storage.project import Project
 from earmark.workflows.project import add_results, read_project
 from earmark.workflows.whereabouts import Condition
 from tests import support
@@ -133,6 +134,52 @@ def test_a_changed_recording_is_flagged_until_the_user_keeps_the_marks(window, p
     take_offer(window, "a.wav has changed")
     run_command(window, "project.check")
     assert window.marks.condition(str(recording)) is Condition.OK
+
+
+def test_keeping_the_marks_shows_the_new_sound(window, project, recording):
+    support.write(recording, support.programme(9, seed=1))
+    run_command(window, "project.check")
+    take_offer(window, "a.wav has changed")
+    assert window.view.recording.span.length_seconds == 9
+
+
+@pytest.mark.parametrize("how", ["project.relink", "project.locate", "open"])
+def test_a_changed_recording_is_relinked_to_its_original(window, project, recording, monkeypatch, how):
+    original = recording.rename(recording.with_name("old.wav"))
+    support.write(recording, support.programme(7, seed=1))
+    run_command(window, "project.check")
+    monkeypatch.setattr(window.chooser, "choose_folder", lambda _: original.parent)
+    monkeypatch.setattr(window.chooser, "choose_files", lambda *_: [original])
+    open_file(window, original) if how == "open" else run_command(window, how)
+    settle(window)
+    assert window.marks.marks()[0].recording == window.view.name == str(original)
+    assert not window.messages.banners
+
+
+@pytest.mark.parametrize("swapped", [True, False])
+def test_relinking_never_mixes_the_marks_of_two_recordings(window, project, recording, monkeypatch, swapped):
+    open_file(window, other := support.write(recording.with_name("b.wav"), support.programme(7, seed=1)))
+    window.marks.add([note(3, 4, "other", recording=str(other))])
+    sound = other.read_bytes()
+    recording.replace(other)
+    if swapped:
+        recording.write_bytes(sound)
+    run_command(window, "project.check")
+    monkeypatch.setattr(window.chooser, "choose_folder", lambda _: other.parent)
+    run_command(window, "project.relink")
+    paths = [str(recording), str(other)]
+    assert [mark.recording for mark in read_project(project)] == (paths[::-1] if swapped else paths)
+
+
+def test_a_project_is_moved_with_its_recordings_and_then_alone(window, project, tmp_path):
+    press(window, "Ctrl+N")
+    moved = project.parent.rename(tmp_path / "moved") / project.name
+    before = moved.read_bytes()
+    assert read_project(moved) and moved.read_bytes() == before
+    window.marks.adopt(Project(moved))
+    settle(window)
+    press(window, "Ctrl+N")
+    assert read_project(moved.rename(tmp_path / moved.name))[0].recording == str(moved.with_name("a.wav"))
 
 
 def test_a_recording_that_was_analysed_but_never_shown_gets_its_whole_key(window, project, recording):

@@ -35,7 +35,7 @@ class Content(NamedTuple):
 
 
 class Survey(NamedTuple):
-    """By path: conditions, the content of new and changed recordings, and where missing ones went."""
+    """By path: conditions, the content of new and changed recordings, and where lost ones went."""
 
     conditions: dict[str, Condition]
     contents: dict[str, Content]
@@ -80,8 +80,8 @@ def condition(row: RecordingRow, job: Job) -> Condition:
     return Condition.OK if status.st_size == row.size and _holds(path, row, job) else Condition.CHANGED
 
 
-def survey(rows: Sequence[RecordingRow], missing: Sequence[RecordingRow], job: Job) -> Survey:
-    """Look at recordings. One that is new to the project may turn out to be one of the `missing`."""
+def survey(rows: Sequence[RecordingRow], lost: Sequence[RecordingRow], job: Job) -> Survey:
+    """Look at recordings. A new one may turn out to be one of the `lost`, which are missing or changed."""
     conditions, contents = {}, {}
     for row in rows:
         job.check()
@@ -90,13 +90,13 @@ def survey(rows: Sequence[RecordingRow], missing: Sequence[RecordingRow], job: J
         found = identify(row.path) if changed or is_glance(row.key) else None
         if found and (changed or found.key != row.key):
             contents[row.path] = found
-    known = [row for row in missing if row.key]
+    known = [row for row in lost if row.key]
     new = [Path(row.path) for row in rows if not row.key and row.path in contents]
     return Survey(conditions, contents, find_moved(known, new, job) if known and new else {})
 
 
 def find_moved(rows: Sequence[RecordingRow], files: Iterable[Path], job: Job) -> dict[str, str]:
-    """New paths among `files` for missing recordings, by content. One never read is matched by its name."""
+    """New paths among `files` for lost recordings, by content. One never read is matched by its name."""
     by_size, by_name, dates = defaultdict(list), defaultdict(list), {}
     for path in files:
         job.check()

@@ -10,17 +10,20 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, QTimer
 
 from earmark.gui.actions import Action
+from earmark.gui.opening import OPEN_KEY
 from earmark.model import Job
 from earmark.model.paths import absolute
 from earmark.model.wording import counted
 from earmark.storage.project.rows import RecordingRow
 from earmark.workflows.whereabouts import (
     Condition,
+    Content,
     Survey,
     files_under,
     find_moved,
     identify,
     is_glance,
+    keys_agree,
     survey,
 )
 
@@ -50,22 +53,22 @@ class Whereabouts(QObject):
         self._after_marking.timeout.connect(self._complete_keys)
         self._store.marks_changed.connect(self._after_marking.start)
         window.installEventFilter(self)
-        missing, changed = partial(self._rows, Condition.MISSING), partial(self._rows, Condition.CHANGED)
+        changed = partial(self._rows, Condition.CHANGED)
         action = partial(Action, menu="File/Relink", group="project")
         window.commands.add(
             action(
                 id="project.relink",
-                text="&Find Missing Recordings…",
-                tip="Search a folder for them, by content.",
+                text="&Find Recordings in a Folder…",
+                tip="Search by content for missing recordings, and for the originals of changed ones.",
                 run=self._choose_folder,
-                enabled=missing,
+                enabled=self._lost,
             ),
             action(
                 id="project.locate",
-                text="&Choose a Missing Recording's File…",
-                tip="Point to the file, or to a copy of it.",
+                text="&Choose a Recording's File…",
+                tip="Point to the original of a missing or changed recording, or to a copy of it.",
                 run=self._choose_file,
-                enabled=missing,
+                enabled=self._lost,
             ),
             action(
                 id="project.keep",
@@ -88,17 +91,15 @@ class Whereabouts(QObject):
         self._follow()
 
     def search(self, folder: Path) -> None:
-        rows = self._rows(Condition.MISSING)
+        rows = self._lost()
 
         def report(found: dict[str, str]) -> None:
-            if self._store.relink(found):
-                self._window.messages.info(
-                    f"Found {len(found):,} of {counted(len(rows), 'missing recording')}."
-                )
+            if self._store.relink(found := self._unmixed(found)):
+                self._window.messages.info(f"Found {len(found):,} of {counted(len(rows), 'recording')}.")
 
         self._window.jobs.start(
             "project.relink",
-            "Finding missing recordings",
+            "Finding recordings",
             lambda job: find_moved(rows, files_under(folder), job),
             on_done=report,
         )
@@ -109,7 +110,7 @@ class Whereabouts(QObject):
             "project.keep",
             "Reading changed recordings",
             lambda _: {name: found for name in names if (found := identify(name))},
-            on_done=self._store.note_contents,
+            on_done=self._note_contents,
         )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -122,6 +123,26 @@ class Whereabouts(QObject):
 
     def _rows(self, condition: Condition) -> list[RecordingRow]:
         return list(filter(None, map(self._store.contents.recording, self._store.troubled(condition))))
+
+    def _lost(self) -> list[RecordingRow]:
+        """Those whose marks belong to a file that is not at their path."""
+        return self._rows(Condition.MISSING) + self._rows(Condition.CHANGED)
+
+    def _unmixed(self, moves: dict[str, str]) -> dict[str, str]:
+        """Without the moves onto a changed recording that stays, whose marks are of other sound."""
+        staying = {
+            row.path for row in self._rows(Condition.CHANGED) if moves.get(row.path, row.path) == row.path
+        }
+        safe = {old: new for old, new in moves.items() if new not in staying}
+        return moves if safe == moves else self._unmixed(safe)
+
+    def _note_contents(self, contents: dict[str, Content]) -> None:
+        """The recording on view is opened again if it is no longer what its file holds."""
+        window, shown = self._window, self._window.view.recording
+        self._store.note_contents(contents)
+        found = contents.get(window.view.name)
+        if shown and found and not keys_agree(found.key, shown.key) and not window.jobs.running(OPEN_KEY):
+            window.opener.show(shown.source)
 
     def _follow(self) -> None:
         store = self._store
@@ -139,12 +160,12 @@ class Whereabouts(QObject):
             return
         self._asked = unseen
         rows = [store.contents.recordings[row] for row, _ in sorted(unseen)]
-        missing = [row for row in self._rows(Condition.MISSING) if row[:2] not in unseen]
+        lost = [row for row in self._lost() if row[:2] not in unseen]
 
         def look(job: Job) -> None:
             for first in range(0, len(rows), _SLICE):
                 part = rows[first : first + _SLICE]
-                job.on_partial((part, survey(part, missing, job)))
+                job.on_partial((part, survey(part, lost, job)))
 
         self._window.jobs.start(
             "project.check",
@@ -185,11 +206,9 @@ class Whereabouts(QObject):
         store.note_conditions(
             {name: state for name, state in found.conditions.items() if name in current and name not in fresh}
         )
-        store.note_contents(fresh)
+        self._note_contents(fresh)
         if found.moved and store.relink(found.moved):
-            self._window.messages.info(
-                f"Recognised {counted(len(found.moved), 'missing recording')} by content."
-            )
+            self._window.messages.info(f"Recognised {counted(len(found.moved), 'recording')} by content.")
 
     def _show_banner(self, condition: Condition, state: str, button: str, run: Callable[[], None]) -> None:
         rows, messages = self._rows(condition), self._window.messages
@@ -207,15 +226,20 @@ class Whereabouts(QObject):
                 messages.offer(text, button, run, lasting=True)
 
     def _choose_folder(self) -> None:
-        if folder := self._window.chooser.choose_folder("Search for the missing recordings in"):
+        if folder := self._window.chooser.choose_folder("Search for the recordings in"):
             self.search(folder)
 
     def _choose_file(self) -> None:
-        names = [row.path for row in self._rows(Condition.MISSING)]
+        names = [row.path for row in self._lost()]
         if not names:
             return
         name = self._store.viewed if self._store.viewed in names else names[0]
         for path in self._window.chooser.choose_files(f"Where is {PurePath(name).name}?", "All files (*)")[
             :1
         ]:
-            self._store.relink({name: str(absolute(path))})
+            if moves := self._unmixed({name: str(absolute(path))}):
+                self._store.relink(moves)
+            else:
+                self._window.messages.warn(
+                    f"{path.name} has changed too. Find its original first, or keep its marks."
+                )

@@ -101,7 +101,7 @@ class Project:
             self._unsaved_view.add(key)
 
     def refresh(self) -> None:
-        """Take in what other processes have saved, and save the view. It waits for nobody."""
+        """Take in other processes' edits, and save the view and outdated paths. It waits for nobody."""
         if self._pending or self._reloading:
             return
         database = self._database
@@ -112,11 +112,11 @@ class Project:
                     and database.count("mark") > self.most_awaited
                 ):
                     self._catch_up()
-            if self._unsaved_view and not slow:
+            if (unsaved := self._unsaved_view or self._outdated) and not slow:
                 database.begin(write=True)
         if slow:
             self._reloading = self._saver.submit(_read, database)
-        elif self._unsaved_view:
+        elif unsaved:
             self._save_view(wait=False)
 
     def settle(self, *, wait: bool = True) -> None:

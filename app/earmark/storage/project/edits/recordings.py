@@ -42,16 +42,15 @@ def remove_recordings(draft: Draft, names: Iterable[str]) -> None:
 
 
 def relink(draft: Draft, paths: Mapping[str, str]) -> None:
-    """Point recordings at other paths. If the project has such a path already, the two become one."""
+    """Point recordings at other paths, all at once. One that stays at such a path joins the newcomer."""
     contents = draft.contents
-    for old, new in paths.items():
-        row, twin = contents.recording(old), contents.recording(new)
-        if row is None or old == new:
-            continue
-        if twin:
-            marks = contents.rows(contents.select(Filter(new)))
+    moves = {old: new for old, new in paths.items() if old != new and contents.recording(old)}
+    rows = [contents.recordings[contents.recording_ids[old]]._replace(path=new) for old, new in moves.items()]
+    for row in rows:
+        if row.path not in moves and (twin := contents.recording(row.path)):
+            marks = contents.rows(contents.select(Filter(row.path)))
             draft.put_marks(marks.having(recording=row.id))
             dismissed = [place for place in contents.dismissed.values() if place.recording == twin.id]
             draft.put("dismissed", [place._replace(recording=row.id) for place in dismissed])
             draft.drop("recording", [twin])
-        draft.put("recording", [row._replace(path=new)])
+    draft.put("recording", rows)
