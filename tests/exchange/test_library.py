@@ -81,7 +81,8 @@ def test_files_become_jingles_and_useless_ones_are_skipped(tmp_path):
 
 
 def test_adding_replaces_nothing_and_repeats_nothing():
-    namesake = replace(JINGLES[0], name="pips")
+    assert additions([replace(JINGLES[0], name="before it was renamed")], JINGLES) == []
+    namesake = replace(JINGLES[0], name="pips", samples=JINGLES[0].samples / 2)
     added = additions([JINGLES[1], namesake, namesake], JINGLES)
     assert [jingle.name for jingle in added] == ["pips (2)"]
     assert additions([namesake], JINGLES + added) == []

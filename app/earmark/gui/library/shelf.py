@@ -126,5 +126,5 @@ class Shelf(QObject):
 
         added = additions(jingles, self._store.jingles())
         if not added or self._store.put_jingles(added):
-            there = f" {len(jingles) - len(added):,} were there already." if len(added) < len(jingles) else ""
+            there = f" It had {len(jingles) - len(added):,} already." if len(added) < len(jingles) else ""
             self._window.messages.info(f"Added {counted(len(added), 'jingle')} to the library.{there}")

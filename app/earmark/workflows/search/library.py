@@ -88,16 +88,12 @@ def checked(jingle: Jingle) -> Jingle:
 
 
 def additions(new: Iterable[Jingle], held: Iterable[Jingle]) -> list[Jingle]:
-    """What to add to a library so that nothing is replaced: other sound under a taken name is numbered."""
+    """What to add to a library so that it has no sound twice. Other sound under a taken name is numbered."""
     by_name, added = {jingle.name: jingle for jingle in held}, []
     for jingle in new:
-        namesakes = (
-            each
-            for name, each in by_name.items()
-            if name == jingle.name or name.startswith(f"{jingle.name} (")
-        )
         if not any(
-            each.rate == jingle.rate and np.array_equal(each.samples, jingle.samples) for each in namesakes
+            each.rate == jingle.rate and np.array_equal(each.samples, jingle.samples)
+            for each in by_name.values()
         ):
             added.append(replace(jingle, name=unused(jingle.name, by_name)))
             by_name[added[-1].name] = added[-1]
