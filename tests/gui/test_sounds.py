@@ -144,3 +144,10 @@ def test_a_cell_of_the_confusion_matrix_plays_its_clips(window, sounds, sound, t
     dialog.run_button.click()
     settle(window)
     assert (dialog.run_button.text(), dialog.confusion.result) == ("Run", None)
+
+
+def test_a_detection_gives_way_to_an_example_whatever_its_letter_case(window, sounds, truth):
+    window.view.select(span := truth[0][0])
+    sounds.applying.label_selection("bea")
+    window.marks.propose([Annotation(window.view.name, span, "Bea")], tier="Sounds", recordings=[])
+    assert labels(window) == ["bea"]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from earmark.model import SECOND, Annotation, Span, Status
-from earmark.model.tiers import CHAPTERS_TIER, REPEATS_TIER, SPEAKERS_TIER
+from earmark.model.tiers import CHAPTERS_TIER, REPEATS_TIER, SOUNDS_TIER, SPEAKERS_TIER
 from earmark.storage.project.contents import Filter
 from earmark.storage.project.draft import Draft
 from earmark.storage.project.edits.marks import as_rows
@@ -31,6 +31,7 @@ class Rule(Enum):
     """How a result gives way to a mark that the user has decided on, edited or deleted."""
 
     LABEL = auto()  # It is dropped if it has the mark's label and covers half of the shorter of the two.
+    CLASS = auto()  # Likewise, but labels that differ only in letter case are one, as they are in training.
     PLACE = auto()  # It is also dropped under another label, if it covers half of the longer.
     TURNS = auto()  # It is cut around the mark; a rejected or deleted one cuts only its own label.
 
@@ -38,7 +39,7 @@ class Rule(Enum):
     def for_tier(cls, name: str) -> "Rule":
         if name.startswith(SPEAKERS_TIER) or name == CHAPTERS_TIER:
             return cls.TURNS
-        return cls.PLACE if name == REPEATS_TIER else cls.LABEL
+        return {REPEATS_TIER: cls.PLACE, SOUNDS_TIER: cls.CLASS}.get(name, cls.LABEL)
 
 
 class Outcome(NamedTuple):
@@ -92,7 +93,7 @@ def propose(
     ]
     for row in settled:
         # A hit that was moved to another tier, or whose tier was renamed, is still the same hit.
-        if row.tier == own_tier or (rule is Rule.LABEL and getattr(row, "origin", True)):
+        if row.tier == own_tier or (rule in (Rule.LABEL, Rule.CLASS) and getattr(row, "origin", True)):
             obstacles[row.recording].append(row)
     by_recording = {recording: _Obstacles(rows) for recording, rows in obstacles.items()}
 
@@ -112,7 +113,9 @@ def _give_way(results: MarkRows, obstacles: dict[int, _Obstacles], rule: Rule) -
     for result in results.take(hindered):
         near = obstacles[result.recording].touching(result)
         blocking = [row for row in near if _blocks(row, result, rule)]
-        parts = _cut(result, blocking) if rule is Rule.TURNS and blocking else [] if blocking else [result]
+        parts = (
+            cut_around(result, blocking) if rule is Rule.TURNS and blocking else [] if blocking else [result]
+        )
         deleted += not parts and all(isinstance(row, DismissedRow) for row in near)
         left += parts
     return MarkRows.joined([results.take(~hindered), MarkRows.of(left)]), deleted
@@ -121,13 +124,14 @@ def _give_way(results: MarkRows, obstacles: dict[int, _Obstacles], rule: Rule) -
 def _blocks(obstacle: MarkRow | DismissedRow, result: MarkRow, rule: Rule) -> bool:
     overlap = min(obstacle.end, result.end) - max(obstacle.start, result.start)
     shorter, longer = sorted((obstacle.end - obstacle.start, result.end - result.start))
-    same_label = obstacle.label == result.label
+    spelt = str.casefold if rule is Rule.CLASS else str
+    same_label = spelt(obstacle.label) == spelt(result.label)
     if rule is Rule.TURNS:
         return overlap > 0 and (same_label or getattr(obstacle, "status", Status.REJECTED) != Status.REJECTED)
     return 2 * overlap >= shorter if same_label else rule is Rule.PLACE and 2 * overlap >= longer
 
 
-def _cut(turn: MarkRow, obstacles: list[MarkRow | DismissedRow]) -> list[MarkRow]:
+def cut_around(turn: MarkRow, obstacles: list[MarkRow | DismissedRow]) -> list[MarkRow]:
     starts = accumulate((row.end for row in obstacles), max, initial=turn.start)
     ends = [*(row.start for row in obstacles), turn.end]
     return [
