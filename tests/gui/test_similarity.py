@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtWidgets import QToolTip
 
+from earmark.gui.similarity.axes import row_label_width
 from earmark.gui.similarity.feature import Similarity
 from earmark.gui.similarity.state import JOB, Subject
 from earmark.model import SECOND, Annotation, Span, Tier
@@ -109,6 +110,30 @@ def test_dragging_over_a_block_labels_its_rows_and_columns_in_one_undo(window, c
     assert [mark.label for mark in canvas.matrix.rows[2:6]] == ["Host", "Host", "", ""]
     window.marks.undo()
     assert not window.marks.marks()
+
+
+@pytest.mark.parametrize(("tier", "left"), [("Notes", (1, 9)), ("Speakers", (6, 9))])
+def test_a_block_replaces_earlier_blocks_and_turns_but_no_typed_note(window, feature, canvas, tier, left):
+    window.marks.add([Annotation(window.view.name, Span.from_seconds(1, 9), "Mine", tier)])
+    feature.state.choose(replace(feature.state.choice, tier=tier))
+    for first, last, text in (0, 5, "Ann"), (0, 5, "Bob"), (2, 3, "Cy"):
+        settle(window)
+        sweep(canvas, (first, first), (last, last))
+        enter_label(window, text)
+    assert sorted((m.label, m.start, m.end) for m in window.marks.marks()) == [
+        ("Bob", 0, 2),
+        ("Bob", 4, 6),
+        ("Cy", 2, 4),
+        ("Mine", *left),
+    ]
+
+
+def test_rows_have_room_for_a_speakers_name_and_a_time(window, feature, canvas):
+    window.marks.add([replace(turn, label="Speaker 12") for turn in turns_of(SPEAKERS, window.view.name)])
+    choose(window, feature.panel.controls.subject, Subject.TIER.value)
+    metrics = canvas.fontMetrics()
+    width = row_label_width(canvas.matrix.row_axis, metrics, canvas.write_time)
+    assert width > metrics.horizontalAdvance("Speaker 12 0:00:00")
 
 
 def test_the_likely_tier_has_marks_and_is_not_hidden(window, feature, canvas):

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _TOP, _RIGHT, _BOTTOM = 6, 72, 24
 _STRIP = 5
 _BAR = 10
-_NARROW_LABEL, _WIDEST_LABEL = 48, 96
+_NARROW_LABEL, _WIDEST_LABEL = 48, 170
 _MOST_DIVIDERS = 60
 _Align = Qt.AlignmentFlag
 
@@ -30,7 +30,9 @@ _Align = Qt.AlignmentFlag
 def row_label_width(axis: Axis, metrics: QFontMetrics, write_time: TimeWriter) -> int:
     """Room for the groups' names, and for the members' own, which show on zooming in."""
     labels = partial(axis.labels, write_time=write_time)
-    return _widest(labels(0, len(axis), 20) + labels(len(axis) - 1, len(axis), 1), metrics)
+    longest = max(range(len(axis)), key=lambda member: len(axis.marks[member].label))
+    own = labels(longest, longest + 1, 1) + labels(len(axis) - 1, len(axis), 1)
+    return _widest(labels(0, len(axis), 20) + own, metrics)
 
 
 def _widest(labels: list[tuple[float, str]], metrics: QFontMetrics) -> int:
@@ -38,7 +40,8 @@ def _widest(labels: list[tuple[float, str]], metrics: QFontMetrics) -> int:
 
 
 def plot_area(whole: QRectF, left: int) -> QRectF:
-    return whole.adjusted(left + _STRIP + 6, _TOP, -_RIGHT, -_BOTTOM)
+    """In a narrow panel the labels give way to the cells."""
+    return whole.adjusted(min(left, round(0.4 * whole.width())) + _STRIP + 6, _TOP, -_RIGHT, -_BOTTOM)
 
 
 class Figure:

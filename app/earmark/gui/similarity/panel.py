@@ -18,12 +18,15 @@ from earmark.model.annotation import by_recording
 from earmark.model.axis import Kind
 from earmark.model.time import joined
 from earmark.model.wording import counted
+from earmark.storage.project.edits.overwrite import overwrite
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 _HOW = "Click or Enter plays a pair. A drag, or Shift and the arrows, labels a block. The wheel zooms."
 _ROOM_FOR_BOTH = 580
+# It tells a block's marks, which the next label replaces, from the notes that the user typed.
+_ORIGIN = "matrix"
 
 
 class MatrixPanel(QWidget):
@@ -105,11 +108,11 @@ class MatrixPanel(QWidget):
             done = store.relabel([mark.id for mark in members if store.mark(mark.id)], text)
         else:
             marks = [
-                Annotation(name, span, text, tier, status=Status.ACCEPTED)
+                Annotation(name, span, text, tier, status=Status.ACCEPTED, origin=_ORIGIN)
                 for name, own in by_recording(members).items()
                 for span in joined(mark.span for mark in own)
             ]
-            done = bool(store.add(marks, "Label Block", skip_existing=True))
+            done = bool(store.edit("Label Block", lambda draft: overwrite(draft, marks)))
         if done:
             self._window.messages.info(f"Labelled {counted(len(members), kind[:-1])} “{text}” on {tier}.")
             self._state.refresh()
