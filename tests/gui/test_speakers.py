@@ -294,3 +294,11 @@ def test_the_command_keeps_the_names_given_in_the_window(window, speakers, truth
     assert invoke("segment", truth[0].recording, "--no-detector", "-o", window.marks.path).exit_code == 0
     found = labels_of(truth, earmark.read_marks(window.marks.path))
     assert [label == "Rob" for label in found] == [name == "Reporter" for name in NAMES]
+
+
+def test_a_deleted_turn_stays_away_when_its_speaker_is_named(window, speakers, truth):
+    run(window)
+    window.marks.remove([speakers.cast.turns()[0].id])
+    speakers.edits.rename("Speaker 1", "Pam")
+    run(window)
+    assert labels_of(truth, speakers.cast.turns())[::3] == [None, "Pam"]

@@ -12,6 +12,7 @@ from earmark.model.annotation import unrejected
 from earmark.model.speakers import KEPT, SHORTEST_EXAMPLE, is_named, stranger_names
 from earmark.model.tiers import SPEAKERS_TIER
 from earmark.model.wording import counted
+from earmark.storage.project.edits.kept import carry_dismissed
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -62,7 +63,7 @@ class Edits:
         """To take another speaker's name is to merge with them."""
         if (new := self._spelt(new, besides=old)) and new != old:
             merges = new in self._cast.names()
-            self._give(self._all_of(old), new, "Merge Speakers" if merges else "Rename Speaker")
+            self._give_all(old, new, "Merge Speakers" if merges else "Rename Speaker")
 
     def merge(self) -> None:
         """Into the one with a real name, else the one who talks most."""
@@ -71,7 +72,7 @@ class Edits:
         with self._store.step("Merge Speakers"):
             self._give(self._all_of(main), main, "Merge Speakers")
             for name in others:
-                self._give(self._all_of(name), main, "Merge Speakers")
+                self._give_all(name, main, "Merge Speakers")
 
     def give_to_new(self) -> None:
         name = self._free_name()
@@ -135,6 +136,14 @@ class Edits:
 
     def _free_name(self) -> str:
         return next(stranger_names(taught=False, taken=self._cast.names()))
+
+    def _give_all(self, old: str, new: str, what: str) -> None:
+        """The turns that were deleted too, so that they stay away."""
+        labels, store = ((SPEAKERS_TIER, old), (SPEAKERS_TIER, new)), self._store
+        with store.step(what):
+            self._give(self._all_of(old), new, what)
+            if old not in self._cast.names():
+                store.edit(what, lambda draft: carry_dismissed(draft, *labels, store.viewed))
 
     def _give(self, turns: Sequence[Annotation], name: str, what: str) -> None:
         """The longest turn becomes an example, so that the name outlives a new run. The rest may change."""

@@ -38,10 +38,13 @@ def rename_jingle(draft: Draft, old: str, new: str) -> None:
     carry_dismissed(draft, (JINGLES_TIER, old), (JINGLES_TIER, new))
 
 
-def carry_dismissed(draft: Draft, old: tuple[str, str], new: tuple[str, str]) -> None:
-    """Results that were deleted under one tier and label stay away under another."""
+def carry_dismissed(draft: Draft, old: tuple[str, str], new: tuple[str, str], recording: str = "") -> None:
+    """Results that were deleted under one tier and label stay away under another, in one recording or all."""
     place = draft.contents.tier_ids.get(old[0]), old[1]
     rows = [row for row in draft.contents.dismissed.values() if (row.tier, row.label) == place]
+    rows = [
+        row for row in rows if not recording or draft.contents.recordings[row.recording].path == recording
+    ]
     draft.put(
         "dismissed", [row._replace(tier=tier_id(draft, new[0]), label=storable(new[1])) for row in rows]
     )
