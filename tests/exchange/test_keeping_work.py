@@ -66,8 +66,8 @@ def test_decisions_made_in_a_table_reach_the_project_but_overrule_none(tmp_path)
         hit(20),
         replace(hit(30), status=Status.REJECTED),
     ]
-    rows = (f"{m.recording},{m.start},{m.end},{m.label},{m.status},find,{m.comment}\n" for m in edited)
-    table.write_text("recording,start,end,label,status,origin,comment\n" + "".join(rows))
+    rows = (f"{m.recording},{m.start},{m.end},{m.label},{m.status},{m.comment}\n" for m in edited)
+    table.write_text("recording,start,end,label,status,comment\n" + "".join(rows))
     assert earmark.convert(table, project, job=Job(on_notice=notices.append)).count == 2
     assert [(m.status, m.comment) for m in earmark.read_marks(project)] == [
         ("rejected", ""),
@@ -89,18 +89,21 @@ def test_a_rejection_holds_when_the_recording_is_reached_by_another_path(days, t
     project, old, new = tmp_path / "p.earmark", str(days[0]), str(tmp_path / "other" / days[0].name)
     earmark.write_marks([hit(0, recording=old, status=Status.REJECTED), hit(5, recording=old)], project)
     move(days[0].parent, tmp_path / "other")
-    earmark.write_marks([hit(0, recording=new), hit(5, recording=new)], project)
+    earmark.write_marks([hit(0, recording=new), hit(5, recording=new)], project, job=QUIET)
+    kept = old if days[0].exists() else new
     assert [(m.recording, m.status) for m in earmark.read_marks(project)] == [
-        (new, "rejected"),
-        (new, "proposed"),
+        (kept, "rejected"),
+        (kept, "proposed"),
     ]
 
 
-def test_a_run_on_another_channel_says_what_it_replaces(days, tmp_path):
+def test_a_run_on_another_channel_says_so_and_one_on_another_track_is_refused(days, tmp_path):
     marks, project = [hit(0, recording=str(days[0]))], tmp_path / "p.earmark"
     earmark.write_marks(marks, project, sources=[Source(days[0], channel=1)])
-    with pytest.warns(EarmarkWarning, match="another track or channel"):
+    with pytest.warns(EarmarkWarning, match="another channel"):
         earmark.write_marks(marks, project, sources=[Source(days[0], channel=2)])
+    with pytest.raises(EarmarkError, match="on track 1, not 2"):
+        earmark.write_marks(marks, project, sources=[Source(days[0], track=2)])
 
 
 def test_labels_named_after_one_recording_are_not_put_on_another(days):

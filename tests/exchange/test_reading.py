@@ -88,6 +88,8 @@ def test_encodings_and_line_ends_change_nothing(tmp_path, read, format, save):
         "Season 2023-2024\n0:01.5 - 0:03 été\n1:02:03.25–1:02:04: b\n",
         "1.5 to 3 - été\n3723.25-3724\tb\n",
         "No\tFrom\tTo\tWho\n1\t1.5\t3\tété\n2\t3723.25\t3724\tb\n",
+        "Minutes of the meeting\n1.5 3 été\n3723.25 3724 b\n",
+        "start,duration,speaker,to,transcript\n1.5,1.5,été,b,Hi\n3723.25,0.75,b,été,Hi\n",
         "Beginn;Dauer;Name\n1,5;1,5;été\n3723,25;0,75;b\n",
         "start,finish,text,Speaker Name\n1.5,3,Hello,été\n3723.25,3724,Thanks,b\n",
         "start,end,tape,bird\n1.5,3,7,été\n3723.25,3724,8,b\n",
@@ -152,6 +154,10 @@ def test_a_chapter_may_begin_with_a_number(read):
         (90, 90, "10 things"),
         (120, 120, "Close"),
     ]
+
+
+def test_so_may_one_after_a_dash(read):
+    assert places(read("0:00 - 1984\n1:30 - 2. Verse\n")) == [(0, 0, "1984"), (90, 90, "2. Verse")]
 
 
 def test_in_a_transcript_the_words_are_the_comment(read):

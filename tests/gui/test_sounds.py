@@ -151,3 +151,20 @@ def test_a_detection_gives_way_to_an_example_whatever_its_letter_case(window, so
     sounds.applying.label_selection("bea")
     window.marks.propose([Annotation(window.view.name, span, "Bea")], tier="Sounds", recordings=[])
     assert labels(window) == ["bea"]
+
+
+def test_classifying_a_tier_leaves_the_detections_and_a_removed_recording_stays_away(
+    window, sounds, truth, saved
+):
+    window.chooser.choose_files = lambda *_: [saved]
+    run_command(window, "sounds.open")
+    run_command(window, "sounds.detect")
+    detected = labels(window)
+    window.marks.add([Annotation(window.view.name, Span.from_seconds(0, 1.5), "hush", "Notes")])
+    sounds.applying.classify_tier("Notes")
+    settle(window)
+    assert labels(window)[1:] == detected != []
+    window.commands["sounds.detect_all"].trigger()
+    window.marks.remove_recordings([window.view.name])
+    settle(window)
+    assert not window.marks.recordings()

@@ -302,3 +302,12 @@ def test_a_deleted_turn_stays_away_when_its_speaker_is_named(window, speakers, t
     speakers.edits.rename("Speaker 1", "Pam")
     run(window)
     assert labels_of(truth, speakers.cast.turns())[::3] == [None, "Pam"]
+
+
+@pytest.mark.parametrize("command", ["speakers.again", "speakers.find_all"])
+def test_a_name_given_during_a_run_stays(window, speakers, truth, command):
+    run(window)
+    window.commands[command].trigger()
+    speakers.edits.rename("Speaker 1", "Pam")
+    settle(window)
+    assert labels_of(truth, speakers.cast.turns())[::3] == ["Pam", "Pam"]

@@ -1,10 +1,11 @@
 """Projects outside the window: reading their marks, and adding marks and results."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from earmark.model import Annotation, Job, Source, Span, Status
+from earmark.model import Annotation, Job, Source, Span, Status, UsageError
 from earmark.model.paths import PathLike, absolute
 from earmark.model.tiers import JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
@@ -79,7 +80,7 @@ def add_results(
     if tier or labels is not None:
         runs.setdefault(tier or JINGLES_TIER, [])
     with _editing(path, [*scanned, *marks.recording], job) as (draft, floors):
-        _tell_of_other_tracks(draft, sources, job)
+        _check_tracks(draft, sources, job)
         recording_edits.add_recordings(draft, sources)
         taken = _import(draft, Parcel.pack(marks.where(not each for each in is_result)), job)
         for name, rows in runs.items():
@@ -93,12 +94,22 @@ def add_results(
     return taken
 
 
-def _tell_of_other_tracks(draft: Draft, sources: Iterable[Source], job: Job) -> None:
-    rows = ((draft.contents.recording(str(absolute(source.path))), source) for source in sources)
-    if other := [s.path for row, s in rows if row and (row.track, row.channel) != (s.track, s.channel)]:
+def _check_tracks(draft: Draft, sources: Iterable[Source], job: Job) -> None:
+    """A project holds one track of a recording, and one channel or their mix."""
+    contents, other_channels = draft.contents, []
+    for source in sources:
+        row = contents.recording(str(absolute(source.path)))
+        if row and row.track != source.track and len(contents.select(Filter(row.path))):
+            raise UsageError(
+                f"The project's marks in {source.path.name} are on track {row.track}, not {source.track}. "
+                "Choose that track, or another project."
+            )
+        if row and row.channel != source.channel:
+            other_channels.append(source.path.name)
+    if other_channels:
         job.on_notice(
-            f"The project had another track or channel of {counted(len(other), 'recording')}, such as "
-            f"{other[0].name}. It holds one at a time, so this run's proposals replace that one's."
+            f"The project had another channel of {counted(len(other_channels), 'recording')}, such as "
+            f"{other_channels[0]}. It holds one at a time, and a run replaces its proposals in any."
         )
 
 
@@ -107,9 +118,14 @@ def _editing(path: PathLike, recordings: Iterable[str], job: Job) -> Iterator[tu
     """Those of the `recordings` that the project knows by another path are relinked first."""
     with Project(absolute(path), create=True) as project:
         moved = known_otherwise(project.contents.recordings.values(), recordings, job.part(1, 1))
+        # A link may lead elsewhere tomorrow, so a path that still holds stays the project's.
+        links = {new: old for old, new in moved.items() if os.path.exists(old)}
         with project.edit(None) as draft:
             recording_edits.relink(draft, moved)
             yield draft, project.floors
+            recording_edits.relink(draft, links)
+        if gone := [new for new in moved.values() if new not in links]:
+            job.on_notice(f"The project now has {counted(len(gone), 'recording')} in a new place: {gone[0]}")
         # Apart from the edit, as reading many files would keep a window on the project waiting.
         unread = {
             row.path: identify(row.path)

@@ -1,7 +1,9 @@
 """Opens a recording: from the cache if it has a sound index there, and otherwise by indexing it."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,6 +48,18 @@ def current_key(source: Source) -> str | None:
 def cached_recording(source: Source) -> Recording | None:
     """The recording if it opens at once, with no need to read the original."""
     return indexed_as(source, current_key(source))
+
+
+def file_clocks(sources: Iterable[Source], job: Job) -> dict[str, int]:
+    """By path, the ticks since midnight at which those start that are indexed and have a clock."""
+    clocks = {}
+    for source in sources:
+        job.check()
+        with suppress(EarmarkError, OSError, ValueError):
+            recording = cached_recording(source) if source.path.is_absolute() else None
+            if recording and recording.clock_start is not None:
+                clocks[str(source.path)] = recording.clock_start
+    return clocks
 
 
 def open_recording(source: Source | PathLike, job: Job | None = None) -> Recording:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
@@ -102,14 +104,41 @@ def test_a_search_of_the_collection_goes_past_a_bad_file_and_a_hit_opens_there(
     assert seconds(window.view.playhead) == pytest.approx(7, abs=0.02)
 
 
-def test_another_sound_under_a_known_name_adds_to_its_hits(opened, show):
-    version = Annotation(str(show), Span.from_seconds(18, 19), "Ident", "Jingles", 0.9, origin="find")
-    opened.marks.propose([version], tier="Jingles", recordings=[])
-    opened.findChild(HitsPanel).name.setText("Ident")
-    search(opened)
-    assert hit_starts(opened) == sorted([*AIRINGS, 18])
-    press(opened, "Ctrl+Z")
-    assert hit_starts(opened) == [18]
+def search_as(window, name, start, end):
+    window.view.select(Span.from_seconds(start, end))
+    window.findChild(HitsPanel).name.setText(name)
+    run_command(window, "search.here")
+    return Counter(mark.label for mark in window.marks.marks())
+
+
+def test_another_sound_under_a_known_name_is_numbered_and_a_corrected_selection_is_not(opened):
+    assert search_as(opened, "Ident", 3, 3.6) == {"Ident": 3}
+    assert search_as(opened, "Ident", 3, 3 + LENGTH) == {"Ident": 3}
+    assert opened.marks.jingle("Ident").length_seconds == pytest.approx(LENGTH)
+    found = search_as(opened, "Ident", 17, 19)
+    assert (found["Ident"], found["Ident 2"] > 0) == (3, True)
+
+
+def test_an_airing_that_is_not_marked_yet_keeps_the_known_name(opened, other_show):
+    search_as(opened, "Ident", 3, 3 + LENGTH)
+    open_file(opened, other_show)
+    assert search_as(opened, "Ident", 7, 7 + LENGTH) == {"Ident": 4}
+
+
+def test_hits_follow_a_jingle_that_is_renamed_during_their_search(opened):
+    opened.marks.put_jingles([jingle := Jingle("A", JINGLE, RATE)])
+    opened.search.find_jingles([jingle])
+    opened.marks.rename_jingle("A", "News")
+    settle(opened)
+    assert opened.marks.labels() == ["News"]
+
+
+def test_deleting_all_the_hits_that_show_starts_afresh(opened, show):
+    search_as(opened, "Ident", 3, 3 + LENGTH)
+    miss = Annotation(str(show), Span.from_seconds(18, 19), "Other", "Jingles", 0.1, origin="find")
+    opened.marks.propose([miss], tier="Jingles", recordings=[], labels=[])
+    opened.marks.remove([mark.id for mark in opened.marks.marks()])
+    assert search_as(opened, "Ident", 3, 3 + LENGTH) == {"Ident": 3}
 
 
 def test_after_a_search_no_key_decides_on_another_jingle(opened, show):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from earmark.model import EarmarkError, Job, Source
+from earmark.model.timecode import TimeFormat
 from earmark.model.wording import counted
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
 
 _CHECK, _RECHECK, _INDEX, _PREPARE = "check indexes", "recheck indexes", "index", "prepare"
+_CLOCKS = "read clocks"
 _MOST_READ_AHEAD, _MOST_BYTES_READ_AHEAD = 200, 10**9
 # Past this share of the cache's cap, one more index would only push out another.
 _FULL = 0.95
@@ -63,6 +65,12 @@ def _prepare_search(choices: list[Choice], among: int, job: Job) -> None:
             room -= recording.index_bytes
 
 
+def _clocks(choices: list[Choice], job: Job) -> dict[str, int]:
+    from earmark.workflows.recordings import file_clocks
+
+    return file_clocks(map(_source, choices), job)
+
+
 def _index(choices: list[Choice], free: threading.Event, job: Job) -> None:
     from earmark.workflows.cache import cache_usage
     from earmark.workflows.recordings import open_recording
@@ -104,12 +112,14 @@ class Indexer(QObject):
         self.indexed: set[Choice] = set()
         self.errors: dict[str, str] = {}
         self._seen: set[Choice] = set()
+        self._clocked: set[Choice] = set()
         self._queue: dict[Choice, None] = {}
         self._free = threading.Event()
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._check_new)
         self._store.recordings_changed.connect(self._soon.start)
         self._store.opened.connect(self.check_all)
+        self._store.display_changed.connect(self._read_clocks)
         self._jobs.changed.connect(self._stand_aside)
         self._view.recording_changed.connect(self._note_open)
         self._view.recording_grew.connect(self._note_open)
@@ -118,6 +128,7 @@ class Indexer(QObject):
 
     def check_all(self) -> None:
         self._seen.clear()
+        self._clocked.clear()
         self.errors.clear()
         self._soon.start()
 
@@ -151,11 +162,22 @@ class Indexer(QObject):
         self._note_checked(checked, indexed)
         # The open recording is indexed by opening it, perhaps since it was checked.
         self._note_open()
+        self._read_clocks()
         wanted = [choice for choice in checked if choice not in self.indexed and choice[0] != self._view.name]
         prepare = partial(_prepare_search, indexed, len(self._seen))
         self._jobs.start(_PREPARE, "Preparing to search", prepare, quiet=True)
         if wanted:
             self._start([*self._queue, *wanted])
+
+    def _read_clocks(self) -> None:
+        """Of the recordings that were indexed earlier, once times of day are shown."""
+        if self._store.time_format is TimeFormat.CLOCK and (new := list(self._seen - self._clocked)):
+
+            def note(clocks: dict[str, int]) -> None:
+                self._clocked.update(new)
+                self._store.note_clocks(clocks)
+
+            self._jobs.start(_CLOCKS, "Reading clocks", partial(_clocks, new), on_done=note, quiet=True)
 
     def _start(self, choices: list[Choice]) -> None:
         self._jobs.cancel(_INDEX)

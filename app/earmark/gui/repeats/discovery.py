@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.playback.pieces import Excerpt
 from earmark.gui.repeats.catalogue import Catalogue, Key
-from earmark.gui.search.airings import add_airings
+from earmark.gui.search.retiring import retire_repeats
 from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Status
 from earmark.model.annotation import by_recording, unrejected
 from earmark.model.tiers import CHAPTERS_TIER, JINGLES_TIER, REPEATS_TIER
 from earmark.model.wording import counted
 from earmark.storage.project.edits.kept import carry_dismissed
-from earmark.workflows.discovery.keeping import known_marks, take_families, undismissed
+from earmark.workflows.discovery.keeping import add_airings, known_marks, take_families, undismissed
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -133,8 +133,11 @@ class Discovery(QObject):
             store.contents, floors, (mark for mark in marks if store.recording(mark.recording))
         )
         present = filter(store.recording, scanned)
-        if not store.take_results("Discover", lambda draft: take_families(draft, floors, marks, present)):
-            return
+        with store.step("Discover"):
+            if not store.take_results("Discover", lambda draft: take_families(draft, floors, marks, present)):
+                return
+            # A family may have been named meanwhile.
+            retire_repeats(store, set(store.labels(tier=JINGLES_TIER)))
         self.found_nothing = not marks
         found = counted(len({mark.label for mark in marks}), "repeat")
         where = counted(len({mark.recording for mark in marks} or scanned), "recording")
@@ -168,8 +171,10 @@ class Discovery(QObject):
             store.edit("Name Family", lambda draft: carry_dismissed(draft, old, (JINGLES_TIER, name)))
             moved = [replace(mark, tier=JINGLES_TIER, label=name) for mark in marks]
             store.change([mark for mark in moved if mark.id in decided], "Name Family")
-            add_airings(store, name, [hit for hit in hits if store.recording(hit.recording)])
-            add_airings(store, name, [mark for mark in moved if mark.id not in decided])
+            found = [hit for hit in hits if store.recording(hit.recording)]
+            for airings in (found, [mark for mark in moved if mark.id not in decided]):
+                add = partial(add_airings, floors=store.project.floors, name=name, airings=airings)
+                store.take_results("Name Family", add)
             store.remove([mark.id for mark in marks if mark.id not in decided], remember=False)
         self._catalogue.choose(Key(JINGLES_TIER, name))
         waiting = store.count(tier=JINGLES_TIER, label=name, status=Status.PROPOSED)

@@ -2,15 +2,16 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from earmark.gui.search.airings import add_airings, retire_repeats
-from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, Status, UsageError
-from earmark.model.search import NEAR_MISS, THRESHOLD, unused_name
+from earmark.gui.search.names import Names
+from earmark.gui.search.retiring import retire_repeats
+from earmark.model import Annotation, EarmarkError, Jingle, Job, Source, Span, UsageError
+from earmark.model.search import NEAR_MISS, THRESHOLD
 from earmark.model.tiers import JINGLES_TIER
 from earmark.model.wording import counted
 
@@ -23,7 +24,6 @@ METHODS = {
     "ΔBIC as published": "bic",
     "ΔBIC, variable window": "bic-variable",
 }
-_SURELY_THE_SAME = 0.9
 # Each batch of hits is one transaction and one redraw. A search that ends within this time has only one.
 _BATCH_MS = 300
 _BACKLOG_MS = 30
@@ -37,8 +37,8 @@ class _Run:
     query: Jingle | Span | None
     # The recording and span that were selected.
     origin: tuple[str, Span] | None
-    # Another version of a jingle adds to its hits, where a search for the same sound replaces them.
-    adds: bool = False
+    # The labels that have been renamed since it began.
+    renamed: dict[str, str] = field(default_factory=dict)
     arrived: deque[list[Annotation]] = field(default_factory=deque)
     with_hits: set[str] = field(default_factory=set)
     # Set at the end: the errors of the files that were left out.
@@ -87,51 +87,28 @@ class Finder(QObject):
         self._window, self._store, self._view = window, window.marks, window.view
         saved = window.settings.value("search/method")
         self.method = str(saved) if saved in METHODS.values() else "verified"
-        self.typed_name = ""
         self._runs: dict[str, _Run] = {}
-        # Where each query that this window has put in the library was selected, and a hash of it.
-        self._origins: dict[str, tuple[str, Span]] = {}
-        self._kept: dict[str, int] = {}
+        self.names = Names(window, lambda: (label for run in self._runs.values() for label in run.labels))
         self._batches = QTimer(self, singleShot=True)
         self._batches.timeout.connect(self._store_batch)
         self._store.about_to_close.connect(self._forget)
+        self._store.jingle_renamed.connect(self._follow_name)
 
     def set_method(self, method: str) -> None:
         self.method = method
         self._window.settings.setValue("search/method", method)
 
-    def suggested_name(self) -> str:
-        """That of the jingle that the selection lies on, so that decisions on its hits hold, or a new one."""
-        view, store = self._view, self._store
-        taken = {
-            *store.labels(tier=JINGLES_TIER, shown=False),
-            *(row.name for row in store.contents.jingles.values()),
-        }
-        taken.update(label for run in self._runs.values() for label in run.labels)
-        if selection := view.selection:
-            middle = (selection.start + selection.end) // 2
-            known = [(name, span) for name, (where, span) in self._origins.items() if where == view.name]
-            known += [
-                (mark.label, mark.span)
-                for mark in store.marks(view.name, JINGLES_TIER, within=Span(middle, middle + 1))
-                if mark.status is Status.ACCEPTED
-                or (mark.status is Status.PROPOSED and (mark.score or 0) >= _SURELY_THE_SAME)
-            ]
-            for name, span in known:
-                if name and name in taken and span.coincides(selection):
-                    return name
-        return unused_name(taken)
-
     def find_selection(self, *, everywhere: bool) -> None:
         recording, span = self._view.recording, self._view.selection
         if not recording or not span:
             raise UsageError("Drag across a jingle first, in the waveform or the spectrogram.")
-        suggested = self.suggested_name()
-        name = self.typed_name.strip() or suggested
-        adds = name != suggested and self._store.count(tier=JINGLES_TIER, label=name) > 0
         sources = self._all_sources() if everywhere else [recording.source]
-        search = partial(_search_selection, recording, span, name, sources, self.method)
-        self._start([name], sources, search, origin=(self._view.name, span), adds=adds)
+
+        def start(name: str) -> None:
+            search = partial(_search_selection, recording, span, name, sources, self.method)
+            self._start([name], sources, search, origin=(str(recording.path), span))
+
+        self.names.settle(recording.source, span, start)
 
     def find_jingles(self, jingles: Sequence[Jingle]) -> None:
         """Search the whole collection for them, in one pass."""
@@ -153,7 +130,6 @@ class Finder(QObject):
         *,
         query: Jingle | None = None,
         origin: tuple[str, Span] | None = None,
-        adds: bool = False,
     ) -> None:
         if (tier := self._store.tier(JINGLES_TIER)) and tier.locked:
             raise UsageError(f"The tier “{JINGLES_TIER}” is locked, so there is nowhere to put the hits.")
@@ -166,7 +142,7 @@ class Finder(QObject):
             # The keys that review the new hits would act on it.
             self._store.select([])
         key, by_name = f"search {labels[0]}", {str(source.path): source for source in sources}
-        run = self._runs[key] = _Run(labels, by_name, query, origin, adds)
+        run = self._runs[key] = _Run(labels, by_name, query, origin)
         if len(self._runs) == 1:
             self._batches.start(_BATCH_MS)
         self._window.jobs.start(
@@ -195,19 +171,13 @@ class Finder(QObject):
         run.with_hits |= (names := {mark.recording for mark in marks})
         name, query, run.query = run.labels[0], run.query, None
         jingles = []
-        # A jingle that the user put in the library is never replaced by a passing selection.
-        if run.origin and not run.adds and isinstance(query, Jingle) and self._may_replace(name):
+        if run.origin and isinstance(query, Jingle) and self.names.claim(name, query, run.origin):
             jingles.append(query)
-            self._origins[name], self._kept[name] = run.origin, hash(query.samples.tobytes())
         if marks or jingles:
             self._propose(run, marks, names, jingles)
             self._batches.start(_BACKLOG_MS if run.arrived else _BATCH_MS)
         if query and (isinstance(query, Jingle) or (run.origin and run.origin[0] == self._view.name)):
             self.found.emit(name, query)
-
-    def _may_replace(self, name: str) -> bool:
-        kept = self._store.jingle(name)
-        return not kept or self._kept.get(name) == hash(kept.samples.tobytes())
 
     def _store_batch(self) -> None:
         for key, run in list(self._runs.items()):
@@ -223,15 +193,12 @@ class Finder(QObject):
         self, run: _Run, marks: list[Annotation], names: set[str], jingles: Sequence[Jingle] = ()
     ) -> None:
         """Leaves out recordings that were removed, or given another track, while the search ran."""
-        names = {
-            name
-            for name in names
-            if (entry := self._store.recording(name)) and entry.source == run.sources[name]
-        }
-        marks = [mark for mark in marks if mark.recording in names]
-        if run.adds:
-            add_airings(self._store, run.labels[0], marks, run)
-            return
+        names = {name for name in names if self._store.has(run.sources[name])}
+        marks = [
+            replace(mark, label=run.renamed[mark.label]) if mark.label in run.renamed else mark
+            for mark in marks
+            if mark.recording in names
+        ]
         self._store.propose(
             marks,
             tier=JINGLES_TIER,
@@ -257,10 +224,13 @@ class Finder(QObject):
             f"{counted(hits, 'hit') if hits else 'No hits'} for {_subject(run.labels)} in {where}."
         )
 
+    def _follow_name(self, old: str, new: str) -> None:
+        for run in self._runs.values():
+            run.labels = [new if label == old else label for label in run.labels]
+            run.renamed = {old: new} | {was: new if now == old else now for was, now in run.renamed.items()}
+
     def _forget(self) -> None:
         self._runs.clear()
-        self._origins.clear()
-        self._kept.clear()
 
 
 def _subject(labels: list[str]) -> str:

@@ -63,7 +63,7 @@ class HitsPanel(QWidget):
         self._show_preview()
 
     def _set_name(self, text: str) -> None:
-        self._finder.typed_name = text
+        self._finder.names.typed = text
 
     def _leave_name(self) -> None:
         if self.name.hasFocus():
@@ -71,13 +71,13 @@ class HitsPanel(QWidget):
 
     def _show_all(self, name: str) -> None:
         """A filter left over from another jingle must not hide the new hits."""
-        if self.name.text().strip() == name:
+        if self.name.text().strip() in (name, name.rpartition(" ")[0]):
             self.name.clear()
         self.table.set_label(None)
 
     def _follow(self) -> None:
         selected = self._window.view.selection is not None
-        self.name.setPlaceholderText(self._finder.suggested_name() if selected else "Name (optional)")
+        self.name.setPlaceholderText(self._finder.names.suggested() if selected else "Name (optional)")
         self.sensitivity.setVisible(bool(len(self._window.marks.scores(tier=JINGLES_TIER, shown=False))))
 
     def _show_preview(self) -> None:

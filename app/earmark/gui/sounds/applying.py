@@ -76,14 +76,16 @@ class Applying(QObject):
 
     def detect(self, sources: list[Source]) -> None:
         threshold, run = self._state.threshold, object()
+        by_name = {str(source.path): source for source in sources}
 
         def work(judge: "Judge", job: Job) -> list[Annotation]:
             return [mark for _, marks in judge.detect(sources, job, threshold=threshold) for mark in marks]
 
         def propose(result: tuple[str, list[Annotation]]) -> None:
-            self._window.marks.propose(
-                result[1], tier=SOUNDS_TIER, recordings=result[:1], what="Detect Sounds", run=run
-            )
+            if self._window.marks.has(by_name[result[0]]):
+                self._window.marks.propose(
+                    result[1], tier=SOUNDS_TIER, recordings=result[:1], what="Detect Sounds", run=run
+                )
 
         def report(marks: list[Annotation]) -> None:
             self._window.messages.info(f"Found {counted(len(marks), 'sound')} of the model's classes.")
@@ -112,6 +114,14 @@ class Applying(QObject):
         self.verdict_changed.emit()
 
     def _list(self, marks: list[Annotation]) -> None:
-        if self._window.marks.propose(marks, tier=SOUNDS_TIER, recordings=(), what="Classify"):
+        """They replace only the proposals in their own places, and so leave what was detected elsewhere."""
+        store, places = self._window.marks, {(mark.recording, mark.span) for mark in marks}
+        recordings = {recording for recording, _ in places}
+        others = [
+            mark
+            for mark in store.marks(tier=SOUNDS_TIER, decided=False, shown=False)
+            if mark.recording in recordings and (mark.recording, mark.span) not in places
+        ]
+        if store.propose([*others, *marks], tier=SOUNDS_TIER, recordings=(), what="Classify"):
             unknown = sum(mark.label == UNKNOWN for mark in marks)
             self._window.messages.info(f"Classified {counted(len(marks), 'clip')}: {unknown:,} unknown.")

@@ -79,10 +79,13 @@ class Runs(QObject):
         settings = Settings() if voices else replace(self.settings, speakers=None)
         examples = teaching(store.marks(tier=SPEAKERS_TIER, decided=True))
         # Where the user has named these voices already, a fresh run could only undo their work on the rest.
-        named = {(mark.recording, mark.label) for mark in examples}
-        settled = {path for path, _ in named if voices and all((path, name) in named for name in voices)}
+        named = {(mark.recording, mark.label.casefold()) for mark in examples}
+        settled = {
+            path for path, _ in named if voices and all((path, name.casefold()) in named for name in voices)
+        }
         everywhere = [entry.source for entry in store.recordings()]
         sources = [source for source in everywhere if str(source.path) not in settled]
+        by_name = {str(source.path): source for source in sources}
 
         def work(plan: Callable[..., "Plan"], job: Job) -> list[tuple[str, list[Annotation]]]:
             from earmark.workflows.batch.each import each_source
@@ -91,7 +94,10 @@ class Runs(QObject):
             return each_source(sources, partial(_turns_of, plan(examples=examples, voices=clips)), job=job)
 
         def take(found: tuple[str, list[Annotation]]) -> None:
-            if store.recording(found[0]):
+            # Its turns would undo a name that was given meanwhile.
+            if store.has(by_name[found[0]]) and all(
+                (found[0], name) in named for name in self._named_in(found[0])
+            ):
                 store.propose(
                     found[1], tier=SPEAKERS_TIER, recordings=[found[0]], what="Find Speakers", run=run
                 )
@@ -138,6 +144,8 @@ class Runs(QObject):
             raise EarmarkError(
                 "The published method needs examples. Select a stretch of each voice, and name it."
             )
+        # If a speaker is named during the run, it starts over.
+        names = self._named_in(self._store.viewed)
         # The names that were found here from elsewhere outlive the run too.
         found = set() if earlier else set(filter(is_named, self._cast.names())) - {m.label for m in examples}
         kept = {name: voice for name, voice in self._store.kept(KEPT).items() if name in found}
@@ -154,7 +162,11 @@ class Runs(QObject):
 
         def done(result: "Result") -> None:
             what = "Segment Again" if again else "Find Speakers"
-            if not self._store.recording(result.recording):
+            if not self._store.has(source):
+                return
+            if self._named_in(result.recording) - names:
+                if self._store.viewed == result.recording:
+                    self._run_one(again=again)
                 return
             if self._store.propose(
                 result.marks, tier=SPEAKERS_TIER, recordings=[result.recording], what=what
@@ -167,6 +179,10 @@ class Runs(QObject):
                 self.finished.emit(result)
 
         self._start(settings, work, done)
+
+    def _named_in(self, recording: str) -> set[str]:
+        turns = teaching(self._store.marks(recording, SPEAKERS_TIER, decided=True))
+        return {turn.label.casefold() for turn in turns if is_named(turn.label)}
 
     def _start(
         self,

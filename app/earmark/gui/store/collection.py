@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from earmark.gui.store.session import Session
 from earmark.model import Jingle, Source
@@ -33,6 +33,8 @@ def _captions(names: list[str]) -> dict[str, str]:
 
 class Collection(Session):
     """A recording is named by its path, as in `Annotation.recording`."""
+
+    jingle_renamed = Signal(str, str)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -89,13 +91,15 @@ class Collection(Session):
         if fields and self.edit(None, lambda draft: recording_edits.change_recordings(draft, fields)):
             self.note_conditions(dict.fromkeys(contents, Condition.OK))
 
+    def has(self, source: Source) -> bool:
+        """Whether a job's recording is still in the project, with that track and channel."""
+        return bool((entry := self.recording(str(source.path))) and entry.source == source)
+
     def note_indexed(self, recording: "Recording") -> None:
         """Keep a recording's content key and clock, and flag it if its marks were made on other content."""
         name = str(recording.path)
         row = self.contents.recording(name)
-        if self._file_clocks.get(name) != recording.clock_start:
-            self._file_clocks[name] = recording.clock_start
-            self.display_changed.emit()
+        self.note_clocks({name: recording.clock_start})
         if row is None or not recording.key:
             return
         if not keys_agree(row.key, recording.key) and len(self.contents.select(Filter(name))):
@@ -104,6 +108,12 @@ class Collection(Session):
             self.note_contents({name: found._replace(key=recording.key)})
         elif row.key == recording.key and recording.online:
             self.note_conditions({name: Condition.OK})
+
+    def note_clocks(self, clocks: Mapping[str, int | None]) -> None:
+        """Those that the files themselves have."""
+        if any(self._file_clocks.get(name) != clock for name, clock in clocks.items()):
+            self._file_clocks |= clocks
+            self.display_changed.emit()
 
     def clock_start(self, name: str) -> int | None:
         """Ticks since midnight: the user's, else the file's."""
@@ -128,7 +138,9 @@ class Collection(Session):
 
     def rename_jingle(self, old: str, new: str) -> bool:
         """Its hits are relabelled too."""
-        return bool(self.edit("Rename Jingle", lambda draft: kept_edits.rename_jingle(draft, old, new)))
+        if done := bool(self.edit("Rename Jingle", lambda draft: kept_edits.rename_jingle(draft, old, new))):
+            self.jingle_renamed.emit(old, new)
+        return done
 
     def remove_jingles(self, names: Iterable[str]) -> bool:
         return bool(self.edit("Remove Jingles", lambda draft: kept_edits.remove_jingles(draft, names)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -134,7 +135,8 @@ class MarkStore(Collection):
 
     def remove(self, ids: Iterable[int], *, remember: bool = True) -> bool:
         """With `remember`, later runs do not bring deleted results back."""
-        return bool(self.edit("Delete Marks", lambda draft: edits.remove(draft, ids, remember=remember)))
+        remove = partial(edits.remove, ids=ids, remember=remember, floors=self.project.floors)
+        return bool(self.edit("Delete Marks", remove))
 
     def forget_deleted(self) -> bool:
         return bool(self.edit("Let Deleted Results Return", edits.forget_dismissed))

@@ -4,7 +4,6 @@ import csv
 import re
 
 from earmark.model.wording import one_line, quoted
-from earmark.storage.labels.headings import LENGTH
 from earmark.storage.labels.table import Table
 from earmark.storage.labels.text import MOST_MARKS, TOO_MANY, Malformed, head
 from earmark.storage.labels.times import decimals
@@ -19,11 +18,13 @@ _FIRST_LINES = {
     ",": re.compile(r'\s*(("[-\d:.,]+"|-?\d[\d:.]*) *(, *|$)){2}'),
     " ": re.compile(rf"\s*{_TIME} +(-?\d[\d:.,]*( |$))|\s*\d+:\d\d[\d:.]* "),
 }
+# After a clock time, a bare number begins a title.
 _RANGE = re.compile(
-    r"^ *(\d[\d:.,]*) *(?:[-–—]|to) *(\d[\d:.,]*?)(?:[,;:]?[ \t]+(?:[-–—] +)?|$)", re.M | re.I
+    r"^ *(\d[\d.,]*(:[\d:.,]+)?) *(?:[-–—]|to) *((?(2)\d+:)\d[\d:.,]*?)(?:[,;:]?[ \t]+(?:[-–—] +)?|$)",
+    re.M | re.I,
 )
-_OTHER_UNITS = ("ms", "milliseconds", "min", "minutes", "hours", "samples?", "frames?", *LENGTH)
-_OTHER_UNIT = re.compile(rf"(?<![a-z])({'|'.join(_OTHER_UNITS)})(?![a-z])", re.I)
+_OTHER_UNITS = r"ms|milliseconds|samples?|frames?|dur|duration|length|(?<=[(\[_])(?:min|minutes|h|hours)"
+_OTHER_UNIT = re.compile(rf"(?<![a-z])(?:{_OTHER_UNITS})(?![a-z])", re.I)
 
 
 def _has_ranges(text: str) -> bool:
@@ -51,7 +52,7 @@ def read(text: str) -> Sheet:
     if text.count("\n") > 4 * MOST_MARKS:
         raise Malformed(TOO_MANY)
     if _has_ranges(text):
-        text = _RANGE.sub("\\1\t\\2\t", text)
+        text = _RANGE.sub("\\1\t\\3\t", text)
     beginning = _beginning(text)
     assert beginning
     first, separator = beginning

@@ -9,7 +9,7 @@ from earmark.model import LimitError, Status
 from earmark.model.wording import quoted
 from earmark.storage.labels.delimited import MOST_CELLS, Header, find_header, read_table, write_table
 from earmark.storage.labels.formulas import guard
-from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START
+from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START, TO
 from earmark.storage.labels.table import key
 from earmark.storage.labels.text import Malformed
 from earmark.storage.labels.times import decimals
@@ -21,7 +21,7 @@ _STATUSES = {"": Status.ACCEPTED} | {status.value: status for status in Status}
 
 
 def _header(text: str) -> Header | None:
-    return find_header(text, START, END + LENGTH + LABEL)
+    return find_header(text, START, END + LENGTH + TO + LABEL)
 
 
 def recognises(text: str) -> bool:
@@ -39,6 +39,7 @@ def read(text: str) -> Sheet:
     comment = table.find(COMMENT, besides=label)
     score, tier, status, origin = (table.find([name]) for name in ("score", "tier", "status", "origin"))
     length = table.find(LENGTH) if end is None else None
+    end = table.find(TO) if end is None and length is None else end
     used = {start, end, length, label, recording, comment, score, tier, status, origin}
     if label is None:
         used.add(label := table.first_of_words(used))
@@ -52,7 +53,8 @@ def read(text: str) -> Sheet:
             f"head the column {quoted(odd[0])} “end” or “duration”, and give seconds", header.line
         )
 
-    if table.names == ["start", "end", "text"] and _ROUND_THOUSANDS.fullmatch(" ".join(table.cells(end))):
+    is_whisper = (header.separator, table.names) == ("\t", ["start", "end", "text"])
+    if is_whisper and _ROUND_THOUSANDS.fullmatch(" ".join(table.cells(end))):
         raise Malformed("these times may be Whisper's milliseconds; give its SRT or VTT file", header.line)
 
     starts = table.numbers(start, "start")

@@ -12,7 +12,7 @@ import numpy as np
 
 from earmark.model.wording import quoted
 from earmark.storage.labels.earmark_csv import parse_status
-from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START
+from earmark.storage.labels.headings import COMMENT, END, LABEL, LENGTH, RECORDING, START, TO
 from earmark.storage.labels.table import key
 from earmark.storage.labels.text import Malformed, line_at
 from earmark.storage.labels.times import clock_seconds, seconds_of, ticks_of
@@ -90,7 +90,8 @@ def _renamed(given: dict[str, Any]) -> dict[str, Any]:
 
     start, end = _number(take(START), "start"), take(END)
     if end is None and start is not None:
-        end = start + (_number(take(LENGTH), "duration") or 0)
+        length = _number(take(LENGTH), "duration")
+        end = take(TO) if length is None else start + length
     texts = {"label": take(LABEL), "comment": take(COMMENT), "recording": take(RECORDING)}
     return given | texts | {"start": start, "end": end}
 

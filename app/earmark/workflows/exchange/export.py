@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -103,7 +103,11 @@ def write_marks(
         if chosen.write is earmark_csv.write:
             chosen = replace(chosen, write=partial(earmark_csv.write, details=details))
         elif chosen.write is airings.write:
-            clocks = _file_clocks(kept, covered) | dict(clock_starts or {})
+            from earmark.workflows.recordings import file_clocks
+
+            clocks = file_clocks(map(covered.__getitem__, set(kept.recording)), job) | dict(
+                clock_starts or {}
+            )
             chosen = replace(chosen, write=partial(airings.write, style=time_format, clock_starts=clocks))
         files = _files(kept, path, chosen, list(covered), inputs)
         notes = (
@@ -113,18 +117,6 @@ def write_marks(
     for note in notes:
         job.on_notice(note)
     return Exported(count, tuple(paths), len(marks) - len(kept), tuple(notes))
-
-
-def _file_clocks(marks: Sheet, sources: dict[str, Source]) -> dict[str, int]:
-    from earmark.workflows.recordings import cached_recording
-
-    clocks = {}
-    for name in set(marks.recording):
-        with suppress(EarmarkError, OSError, ValueError):
-            recording = cached_recording(sources[name]) if Path(name).is_absolute() else None
-            if recording and recording.clock_start is not None:
-                clocks[name] = recording.clock_start
-    return clocks
 
 
 def file_per_recording(path: Path, format: Format, recordings: Sequence[str]) -> dict[str, Path]:

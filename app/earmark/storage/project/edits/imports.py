@@ -8,7 +8,7 @@ from earmark.model.wording import counted
 from earmark.storage.project.contents import Filter
 from earmark.storage.project.draft import Draft
 from earmark.storage.project.edits import marks as mark_edits
-from earmark.storage.project.mark_rows import PROPOSED, REJECTED
+from earmark.storage.project.mark_rows import ACCEPTED, PROPOSED
 from earmark.storage.project.parcel import Parcel
 
 
@@ -43,8 +43,9 @@ def take_in(draft: Draft, parcel: Parcel, *, replacing: str = "") -> Taken:
     mark_edits.remove(draft, replaced, remember=False)
     twins = mark_edits.twins_of(contents, parcel)
     theirs, ours = parcel.rows.take(twins >= 0), contents.rows(twins[twins >= 0])
-    # A file without statuses is read as accepted. It has no origins either.
-    decides = (theirs.status == REJECTED) | ((theirs.status != PROPOSED) & (theirs.origin != ""))
+    # A file without statuses is read as all accepted. It has no origins either.
+    has_statuses = (theirs.origin != "") | (parcel.rows.status != ACCEPTED).any()
+    decides = has_statuses & (theirs.status != PROPOSED)
     status = np.where(decides & (ours.status == PROPOSED), theirs.status, ours.status)
     comment = np.where(ours.comment == "", theirs.comment, ours.comment)
     disputed = (decides & (status != theirs.status)) | ((theirs.comment != "") & (comment != theirs.comment))

@@ -1,7 +1,7 @@
 """A user's edits of marks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import repeat
 
 import numpy as np
@@ -94,15 +94,17 @@ def set_text(draft: Draft, ids: Iterable[int], field: str, text: str, *, pin: bo
         replace_rows(draft, rows, rows.having(**{field: value}), pin=pin)
 
 
-def remove(draft: Draft, ids: Iterable[int], *, remember: bool = True) -> None:
-    """Deleted results stay away in later runs, but to delete all of a tier's marks is to start it afresh."""
+def remove(
+    draft: Draft, ids: Iterable[int], *, remember: bool = True, floors: Mapping[str, float] | None = None
+) -> None:
+    """Deleted results stay away in later runs, but to delete all that a tier shows is to start it afresh."""
     contents, rows = draft.contents, draft.contents.rows_of(ids)
     check_unlocked(draft, rows.tier)
     draft.drop_marks(rows)
     emptied = [
         tier
         for tier, count in Counter(rows.tier.tolist()).items()
-        if count > 1 and not len(contents.select(Filter(tier=contents.tiers[tier].name)))
+        if count > 1 and not len(contents.select(Filter(tier=contents.tiers[tier].name, floors=floors or {})))
     ]
     if emptied:
         draft.drop("dismissed", [row for row in contents.dismissed.values() if row.tier in emptied])
