@@ -21,7 +21,7 @@ from tests.benchmarks.harness import empty_cache, own_memory, report
 from tests.gui.gestures import open_file
 from tests.gui.random_walk import Walker
 
-ROUNDS = 10
+ROUND = 1000
 # Loaded by the first command that needs them, which would look like growth.
 LIBRARIES = ("hmmlearn.hmm", "matplotlib.figure", "numba", "sklearn.decomposition")
 
@@ -53,8 +53,8 @@ def main(actions=10_000, seed=1):
 
         patch.setattr("earmark.gui.messages.log.error", lambda *_, exc_info: note(exc_info))
         with reporting_to(window.messages.report):
-            for _ in range(ROUNDS):
-                walker.walk(actions // ROUNDS)
+            for _ in range(actions // ROUND):
+                walker.walk(ROUND)
                 try:
                     walker.undo_everything()
                 except AssertionError:
@@ -81,7 +81,7 @@ def main(actions=10_000, seed=1):
     application.quit()
     # The first half builds the panels and fills the caches.
     memory, threads, objects = zip(*rounds, strict=True)
-    half = ROUNDS // 2
+    half = len(rounds) // 2
     middle, last = slice(half - 2, half + 1), slice(-3, None)
     growth = statistics.median(memory[last]) / statistics.median(memory[middle]) - 1
     print("Commands never chosen:", ", ".join(missed))
@@ -89,7 +89,7 @@ def main(actions=10_000, seed=1):
     report(f"{actions:,} actions of {len(walker.tally)} kinds: exceptions", len(errors), at_most=0)
     report("Rounds in which undoing everything did not restore the start", unrestored, at_most=0)
     report("Threads: growth over the second half", max(threads[last]) - max(threads[middle]), at_most=0)
-    report("Memory: growth over the second half", 100 * growth, "%", at_most=5)
+    report("Memory: growth over the second half", 100 * growth, "%", at_most=2)
 
 
 if __name__ == "__main__":
