@@ -16,7 +16,7 @@ for _ in range(1000):
     label.setText("")
 assert sys.getrefcount(None) > before - 500
 
-# PyAV raises the count by this much, and decoding then lowers it through the place where its low half is zero.
+# PyAV adds this much to the count, and decoding then takes its low half through zero.
 for offset in range(-30, 30):
     ctypes.c_ssize_t.from_address(id(None)).value = 2**61 + offset
     for _ in range(3):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -55,7 +55,7 @@ def test_a_recording_opens_by_menu_by_drop_and_from_the_recent_files(window, sho
     data.setUrls([QUrl.fromLocalFile(other_show)])
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(QPointF(600, 400), actions, data, Qt.MouseButton.LeftButton, PLAIN)
+        event = kind(QPoint(600, 400), actions, data, Qt.MouseButton.LeftButton, PLAIN)
         QApplication.sendEvent(window, event)
         assert event.dropAction() == Qt.DropAction.CopyAction
     settle(window)

@@ -32,6 +32,9 @@ def extremes(values: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndar
     inside = (edges[1:] > 0) & (edges[:-1] < len(values))
     at = np.clip(edges, 0, len(values) - 1).astype(np.int64)
     part, starts = values[at[0] : at[-1] + 1], at[:-1] - at[0]
+    if part.dtype == np.float16:
+        # NumPy compares half floats one by one.
+        part = part.astype(np.float32)
     low = np.fmin(np.fmin.reduceat(part, starts), values[at[1:]])
     high = np.fmax(np.fmax.reduceat(part, starts), values[at[1:]])
     return np.where(inside, low, np.nan), np.where(inside, high, np.nan)
