@@ -11,7 +11,7 @@ from earmark.gui.project.saving import SaveWatcher
 from earmark.model import Source, Span, ticks
 from earmark.model.timecode import TimeFormat
 from earmark.storage.project import Project
-from earmark.workflows.project import add_results, read_project
+from earmark.workflows.project import add_results
 from earmark.workflows.whereabouts import Condition
 from tests import support
 from tests.gui.gestures import (
@@ -22,7 +22,7 @@ from tests.gui.gestures import (
     settle,
     wait_until,
 )
-from tests.review.making import hit, hold_up_saving, note
+from tests.review.making import hit, hold_up_saving, note, read_project
 
 CRASH = """
 import os

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 
 from earmark.model import Annotation, Jingle, Source, Span, Status, Tier
-from earmark.storage.project import Project
+from earmark.storage.project import Filter, Project
 from earmark.storage.project.database import Database
 from earmark.storage.project.edits import kept as kept_edits
 from earmark.storage.project.edits import marks
@@ -26,6 +26,12 @@ def note(start, end, label="", *, recording=A, tier="Notes"):
 
 def places(found):
     return [(mark.start, mark.end, mark.label) for mark in found]
+
+
+def read_project(path):
+    """All saved marks, rejected ones too, but for the near misses that the project's sensitivity hides."""
+    with Project(path) as project:
+        return project.contents.find(Filter(floors=project.floors))
 
 
 def rows(project):

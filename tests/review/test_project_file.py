@@ -14,8 +14,8 @@ from earmark.model import Source, Status, Tier
 from earmark.storage.project import Filter, Project, ProjectError, is_project
 from earmark.storage.project.contents import as_jingle, as_tier
 from earmark.storage.project.edits import marks
-from earmark.workflows.project import add_results, read_project
-from tests.review.making import A, B, furnish, hit, note, places, rows
+from earmark.workflows.project import add_results
+from tests.review.making import A, B, furnish, hit, note, places, read_project, rows
 from tests.support import ROOT
 
 # Each edit adds 50 marks under one label, and prints that label once the edit is confirmed.

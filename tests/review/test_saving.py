@@ -8,8 +8,8 @@ from earmark.model import Status
 from earmark.storage.project import Project
 from earmark.storage.project.database import Database
 from earmark.storage.project.edits import marks
-from earmark.workflows.project import add_marks, read_project
-from tests.review.making import A, hit, hold_up_saving, note, rows
+from earmark.workflows.project import add_marks
+from tests.review.making import A, hit, hold_up_saving, note, read_project, rows
 
 
 @pytest.fixture

@@ -8,9 +8,9 @@ import pytest
 
 from earmark.model import Job
 from earmark.storage.project import Project
-from earmark.workflows.project import add_results, read_project
+from earmark.workflows.project import add_results
 from earmark.workflows.whereabouts import Condition, condition, files_under, find_moved
-from tests.review.making import hit
+from tests.review.making import hit, read_project
 
 
 @pytest.fixture

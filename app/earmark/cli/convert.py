@@ -35,8 +35,8 @@ def command(
     from earmark.workflows.exchange.convert import convert, gather
 
     with terminal_job() as job:
-        check_out(out, format)
         if out is None:
+            check_out(out, format)
             print_marks(gather(labels, recordings=recording or (), tiers=tier or (), job=job))
         else:
             say(convert(labels, out, format=format, recordings=recording or (), tiers=tier or (), job=job))

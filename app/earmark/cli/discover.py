@@ -26,9 +26,7 @@ def command(
     with terminal_job() as job:
         check_out(out, format)
         sources = find_sources(paths, track=track, channel=channel)
-        known = (
-            known_families(out, sources, job.part(0, 0)) if out and out.is_file() and is_project(out) else []
-        )
+        known = known_families(out, sources, job.part(0, 0)) if out and is_project(out) else []
         skipped: list[EarmarkError] = []
         marks = discover_sources(sources, known=known, job=job.noting_skips(skipped))
         found = families(marks)

@@ -1,4 +1,4 @@
-"""Projects outside the window: reading their marks, and adding marks and results."""
+"""Projects outside the window: adding marks and results to them."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -19,12 +19,6 @@ from earmark.storage.sheet import Sheet, in_bulk
 from earmark.workflows.discovery.families import IN_MUSIC
 from earmark.workflows.discovery.keeping import Floors, known_marks, take_families
 from earmark.workflows.whereabouts import Condition, condition, identify, is_glance, known_otherwise
-
-
-def read_project(path: PathLike) -> list[Annotation]:
-    """All marks, rejected ones too, but for the near misses that the project's sensitivity hides."""
-    with Project(absolute(path)) as project:
-        return project.contents.find(Filter(floors=project.floors))
 
 
 def known_families(path: PathLike, sources: Iterable[Source], job: Job) -> list[Annotation]:

@@ -42,7 +42,6 @@ def check_target(path: PathLike, *signatures: bytes, text: bool = True, inputs: 
 
 
 def check_writable(path: Path) -> None:
-    check_folder(path, path.resolve().parent)
     if not os.access(path, os.W_OK):
         raise EarmarkError(f"Cannot write {path}: it is read-only.")
 

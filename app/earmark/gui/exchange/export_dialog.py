@@ -99,15 +99,15 @@ class ExportDialog(QDialog):
         tier = self._chosen.usual_tier(marked) if self._given_tier == "" else self._given_tier
         self.tier.setCurrentIndex(max(0, self.tier.findData(tier)))
 
-    def _slots(self) -> np.ndarray:
+    def _exported(self, slots: np.ndarray) -> np.ndarray:
         """A hidden tier, such as a reference, is left out where its marks could not be told from the rest."""
-        contents, slots = self._store.contents, self._asked_for()
+        contents = self._store.contents
         if self.tier.currentData() is not None or "tiers" in self._chosen.holds:
             return slots
         hidden = [row.id for row in contents.tiers.values() if row.hidden]
         return slots[~np.isin(contents.columns.tier[slots], hidden)]
 
-    def _asked_for(self) -> np.ndarray:
+    def _slots(self) -> np.ndarray:
         store, kind = self._store, self.kind.currentData()
         status = Status.ACCEPTED if kind == "accepted" else None
         wanted = store.filter(self.scope.currentData(), self.tier.currentData(), status=status)
@@ -123,14 +123,13 @@ class ExportDialog(QDialog):
         )
 
     def _describe(self) -> None:
-        statuses = self._store.contents.columns.status[self._slots()]
-        hidden = len(self._asked_for()) - len(statuses)
+        slots = self._slots()
+        statuses = self._store.contents.columns.status[self._exported(slots)]
         proposed, accepted, rejected = np.bincount(statuses, minlength=len(Status)).tolist()
         text = counted(proposed + accepted, "mark")
         text += f", {proposed:,} of them not yet reviewed." if proposed else "."
-        left_out = [f"{rejected:,} rejected"] * bool(rejected) + [f"{hidden:,} on hidden tiers"] * bool(
-            hidden
-        )
+        reasons = {"rejected": rejected, "on hidden tiers": len(slots) - len(statuses)}
+        left_out = [f"{count:,} {reason}" for reason, count in reasons.items() if count]
         self.amount.setText(text + (f" Left out: {', '.join(left_out)}." if left_out else ""))
         self.go.setEnabled(bool(proposed + accepted))
         chosen = self._chosen
@@ -156,7 +155,7 @@ class ExportDialog(QDialog):
         if self._remembers:
             window.settings.setValue(_SETTING, chosen.name)
         contents = self._store.contents
-        marks = contents.parcel(contents.rows(contents.in_order(self._slots())))
+        marks = contents.parcel(contents.rows(contents.in_order(self._exported(self._slots()))))
         write = partial(
             write_marks,
             path=target,

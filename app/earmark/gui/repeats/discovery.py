@@ -137,7 +137,7 @@ class Discovery(QObject):
             if not store.take_results("Discover", lambda draft: take_families(draft, floors, marks, present)):
                 return
             # A family may have been named meanwhile.
-            retire_repeats(store, set(store.labels(tier=JINGLES_TIER)))
+            retire_repeats(store, store.labels(tier=JINGLES_TIER))
         self.found_nothing = not marks
         found = counted(len({mark.label for mark in marks}), "repeat")
         where = counted(len({mark.recording for mark in marks} or scanned), "recording")
@@ -210,8 +210,9 @@ class Discovery(QObject):
         if not parts:
             self._window.messages.warn("There is nothing between this jingle's airings to mark.")
         else:
-            where = counted(len(cut := {part.recording for part in parts}), "recording")
-            made = sum(store.count(name, CHAPTERS_TIER, rejected=False) for name in cut)
+            cut = {part.recording for part in parts}
+            where = counted(len(cut), "recording")
+            made = sum(count for name, count in store.counts(CHAPTERS_TIER).items() if name in cut)
             text = f"Cut {where} into {counted(made, 'part')}, on the {CHAPTERS_TIER} tier."
             self._window.messages.offer(
                 text, "Export…", partial(choose_export, self._window, "chapters", CHAPTERS_TIER)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING
 
 from earmark.model import Annotation, Jingle, Job, Source, Span, Status
 from earmark.model.search import THRESHOLD, unused_name
 from earmark.model.tiers import JINGLES_TIER
+from earmark.storage.labels.names import unused
 
 if TYPE_CHECKING:
     from earmark.gui.window import MainWindow
@@ -70,8 +70,7 @@ class Names:
             if _lies_on(span, (hit.span for hit in hits)):
                 use(name)
                 return
-            taken = self._taken()
-            other = next(each for number in count(2) if (each := f"{name} {number}") not in taken)
+            other = unused(name, {name, *self._taken()}, "{} {}")
             self._window.messages.warn(f"Another sound is called “{name}”, so this one is “{other}”.")
             use(other)
 

@@ -49,6 +49,7 @@ def check_output(path: PathLike, format: str | None = None, inputs: Inputs = ())
             raise UsageError(f"Clips go into a folder, but {path} is a file.")
         check_folder(path, path if os.path.isdir(path) else path.parent)
     elif chosen.name == "project" and is_project(path):
+        check_folder(path, path.resolve().parent)
         check_writable(path)
     else:
         check_target(path, inputs=inputs)
